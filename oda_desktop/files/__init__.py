@@ -1,0 +1,1 @@
+"""Text, atomic replacement, allowed places, diffs and the watcher."""

@@ -1,0 +1,88 @@
+"""Replacing or deleting one file in a single durable step."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from oda_desktop.errors import FileError
+from oda_desktop.files.disk import Attributes, extended_attributes
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """Its names are fixed before anything is written, so that a crash can be cleaned up."""
+
+    path: Path
+    temporary: Path
+    new_folder: Path | None
+    """The topmost folder that has to be made."""
+
+    @classmethod
+    def of(cls, path: Path) -> "Replacement":
+        new_folder, folder = None, path.parent
+        while not os.path.lexists(folder):
+            new_folder, folder = folder, folder.parent
+        if not folder.is_dir():
+            raise FileError(f'"{folder.name}" in its path is a file, not a folder')
+        return cls(path, path.with_name(f".oda-{os.urandom(6).hex()}.tmp"), new_folder)
+
+    def stage(self, data: bytes, attributes: Attributes | None) -> None:
+        if self.new_folder:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        # Private until it has the old file's own mode.
+        mode = 0o600 if attributes else 0o666
+        with open(self.temporary, "xb", opener=lambda n, flags: os.open(n, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            if attributes:
+                _give_attributes(file.fileno(), attributes)
+            os.fsync(file.fileno())
+
+    def folders(self) -> list[Path]:
+        """The folders whose listings change, innermost first."""
+        if self.new_folder is None:
+            return [self.path.parent]
+        parents = list(self.path.parents)
+        return parents[: parents.index(self.new_folder) + 2]
+
+    def discard(self) -> None:
+        """Remove whatever `stage` made."""
+        with suppress(OSError):
+            self.temporary.unlink()
+        for folder in self.folders()[:-1]:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def sync_folder(folder: Path) -> None:
+    # The rename has happened by now, and some file systems cannot sync a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _give_attributes(descriptor: int, attributes: Attributes) -> None:
+    if sys.platform == "win32":
+        return
+    status = os.fstat(descriptor)
+    if (status.st_uid, status.st_gid) != (attributes.owner, attributes.group):
+        try:
+            os.fchown(descriptor, attributes.owner, attributes.group)
+        except PermissionError:
+            raise FileError(
+                "it belongs to another user or group, and replacing it would change its owner"
+            ) from None
+    if sys.platform == "linux":
+        inherited = extended_attributes(descriptor)
+        if "system.posix_acl_access" in inherited.keys() - attributes.extended.keys():
+            os.removexattr(descriptor, "system.posix_acl_access")
+        for name, value in attributes.extended.items():
+            if inherited.get(name) != value:
+                os.setxattr(descriptor, name, bytes.fromhex(value))
+    # Last, because a change of owner clears the set-id bits.
+    os.fchmod(descriptor, attributes.mode)

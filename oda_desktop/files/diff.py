@@ -1,0 +1,142 @@
+"""Line diffs, exact to the byte, and applying them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from oda_desktop.files.text import LF, split_lines
+
+KEPT, REMOVED, ADDED = b" ", b"-", b"+"
+
+_HEADER = re.compile(rb"^@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@.*", re.MULTILINE)
+_BLOCK = 16_384
+# Equal lines left around the changed stretch, for context and for the diff to slide hunks in.
+_MARGIN_LINES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Lines `start` to `end` (from 0, end excluded) become `lines`."""
+
+    start: int
+    end: int
+    lines: tuple[bytes, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    old_start: int
+    """The number of lines before it."""
+    new_start: int
+    lines: tuple[bytes, ...]
+    """Each is a sign, then the line with its own ending."""
+
+    def edits(self, *, backwards: bool = False) -> Iterator[Edit]:
+        """What turns the old text into the new, or the new into the old."""
+        gone = ADDED if backwards else REMOVED
+        start = end = self.new_start if backwards else self.old_start
+        put: list[bytes] = []
+        for line in (*self.lines, KEPT):
+            if line.startswith(KEPT):
+                if put or end > start:
+                    yield Edit(start, end, tuple(put))
+                    put = []
+                start = end = end + 1
+            elif line.startswith(gone):
+                end += 1
+            else:
+                put.append(line[1:])
+
+
+@dataclass(frozen=True)
+class Patch:
+    text: bytes = b""
+    """Hunks in the unified format, without a file header."""
+    added: int = 0
+    removed: int = 0
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        headers = list(_HEADER.finditer(self.text))
+        ends = [header.start() for header in headers[1:]] + [len(self.text)]
+        return [
+            Hunk(
+                _lines_before(header[1], header[2]),
+                _lines_before(header[3], header[4]),
+                _hunk_lines(self.text[header.end() + 1 : end]),
+            )
+            for header, end in zip(headers, ends, strict=False)
+        ]
+
+    def edits(self) -> list[Edit]:
+        return [edit for hunk in self.hunks for edit in hunk.edits()]
+
+
+def diff(old: bytes, new: bytes) -> Patch:
+    """Costs a comparison of the equal start and end, and a real diff of what lies between."""
+    if old == new:
+        return Patch()
+    import pygit2  # Slow to import, and not needed for the first paint.
+
+    head, tail = _equal_margins(old, new)
+    # The patch points into these buffers, so they must outlive it.
+    old_part, new_part = old[head : len(old) - tail], new[head : len(new) - tail]
+    patch = pygit2.Patch.create_from(old_part, new_part, flag=pygit2.enums.DiffOption.FORCE_TEXT)
+    skipped = old.count(LF, 0, head)
+
+    def renumbered(header: re.Match[bytes]) -> bytes:
+        old_line, new_line = int(header[1]) + skipped, int(header[3]) + skipped
+        return b"@@ -%d%s +%d%s @@" % (old_line, header[2], new_line, header[4])
+
+    text = patch.data
+    _, added, removed = patch.line_stats
+    return Patch(_HEADER.sub(renumbered, text[text.index(b"\n@@ ") + 1 :]), added, removed)
+
+
+def apply_edits(lines: list[bytes], edits: Iterable[Edit]) -> list[bytes]:
+    """`edits` are in order and do not overlap."""
+    result: list[bytes] = []
+    position = 0
+    for edit in edits:
+        result += lines[position : edit.start]
+        result += edit.lines
+        position = edit.end
+    result += lines[position:]
+    return result
+
+
+def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
+    return b"".join(apply_edits(split_lines(data), edits))
+
+
+def _lines_before(line: bytes, count: bytes) -> int:
+    # An empty side names the line before it, any other its own first line.
+    return int(line) - (count != b",0")
+
+
+def _hunk_lines(body: bytes) -> tuple[bytes, ...]:
+    lines: list[bytes] = []
+    for line in split_lines(body):
+        if line.startswith(b"\\"):  # "\ No newline at end of file"
+            lines[-1] = lines[-1][:-1]
+        else:
+            lines.append(line)
+    return tuple(lines)
+
+
+def _equal_margins(old: bytes, new: bytes) -> tuple[int, int]:
+    """How many bytes of whole, equal lines can be left off the start and the end."""
+    shorter = min(len(old), len(new))
+    head = tail = 0
+    while head + _BLOCK <= shorter and old.startswith(new[head : head + _BLOCK], head):
+        head += _BLOCK
+    while head + tail + _BLOCK <= shorter and old.endswith(
+        new[len(new) - tail - _BLOCK : len(new) - tail], 0, len(old) - tail
+    ):
+        tail += _BLOCK
+    end = len(old) - tail
+    for _ in range(_MARGIN_LINES):
+        head = old.rfind(LF, 0, max(head - 1, 0)) + 1
+        end = old.find(LF, end) + 1 or len(old)
+    return head, len(old) - end

@@ -1,0 +1,102 @@
+"""Finding literal text and replacing it, with no other byte changed."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate, islice
+
+from oda_desktop.files.text import CRLF, LF, with_endings
+
+Span = tuple[int, int]
+
+_LISTED_LINES = 50
+# Counting overlapping matches costs their number times their length, so both are bounded.
+_COUNTED_MATCHES = 200_000
+_COUNTED_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Matches:
+    spans: list[Span]
+    complete: bool
+
+    def count(self) -> str:
+        return str(len(self.spans)) if self.complete else f"at least {len(self.spans)}"
+
+    def lines(self, data: bytes) -> str:
+        """The lines that the matches start on, as a list to show."""
+        numbers: list[int] = []
+        line, position = 1, 0
+        for start, _ in self.spans:
+            line += data.count(LF, position, start)
+            position = start
+            if not numbers or numbers[-1] != line:
+                if len(numbers) == _LISTED_LINES:
+                    return ", ".join(map(str, numbers)) + ", and more"
+                numbers.append(line)
+        return ", ".join(map(str, numbers))
+
+
+def find_matches(data: bytes, old: bytes, *, any_ending: bool) -> Matches:
+    """Matches that overlap count as several."""
+    most = max(2, min(_COUNTED_MATCHES, _COUNTED_BYTES // len(old)))
+    spans = list(islice(find_spans(data, old, any_ending=any_ending, overlap=True), most + 1))
+    return Matches(spans[:most], complete=len(spans) <= most)
+
+
+def find_spans(data: bytes, old: bytes, *, any_ending: bool, overlap: bool) -> Iterator[Span]:
+    """With `any_ending`, an LF in `old` matches a CRLF too."""
+    if not (any_ending and LF in old and CRLF in data):
+        yield from _exact_spans(data, old, overlap)
+        return
+    # Search a view without the CRs, then map its offsets back.
+    pieces = data.split(CRLF)
+    dropped = list(accumulate((len(piece) + 1 for piece in pieces[:-1]), initial=-1))[1:]
+    spelt_out = [n for n, line in enumerate(old.split(LF)[:-1]) if line.endswith(b"\r")]
+    for start, end in _exact_spans(LF.join(pieces), with_endings(old, LF), overlap):
+        span = start + bisect_left(dropped, start), end + bisect_left(dropped, end)
+        lines = data[span[0] : span[1]].split(LF) if spelt_out else []
+        if all(lines[number].endswith(b"\r") for number in spelt_out):
+            yield span
+
+
+def _exact_spans(data: bytes, old: bytes, overlap: bool) -> Iterator[Span]:
+    start = data.find(old)
+    while start >= 0:
+        yield start, start + len(old)
+        start = data.find(old, start + (1 if overlap else len(old)))
+
+
+def replace_all(data: bytes, old: bytes, new: bytes) -> tuple[bytes, int]:
+    """Replace from left to right, fitting line endings. Returns the number of matches too."""
+    if CRLF not in data:
+        return data.replace(old, with_endings(new, LF) if LF in data else new), data.count(old)
+    if LF not in old and LF not in new:
+        return data.replace(old, new), data.count(old)
+    spans = list(find_spans(data, old, any_ending=True, overlap=False))
+    return replace_spans(data, spans, new, fit_endings=True), len(spans)
+
+
+def replace_spans(data: bytes, spans: Iterable[Span], new: bytes, *, fit_endings: bool) -> bytes:
+    """With `fit_endings`, `new` takes the ending of the line where it lands."""
+    fit_endings = fit_endings and LF in new and LF in data
+    forms = {ending: with_endings(new, ending) for ending in (LF, CRLF)}
+    view = memoryview(data)
+    pieces: list[bytes | memoryview] = []
+    position, line_end, ending = 0, -1, LF
+    for start, end in spans:
+        if fit_endings and start > line_end:
+            ending = ending_at(data, start)
+            line_end = found if (found := data.find(LF, start)) >= 0 else len(data)
+        pieces += view[position:start], forms[ending] if fit_endings else new
+        position = end
+    pieces.append(view[position:])
+    return b"".join(pieces)
+
+
+def ending_at(data: bytes, offset: int) -> bytes:
+    """The ending of the line that holds `offset`; an unended line takes the one before it."""
+    found = data.find(LF, offset)
+    if found < 0:
+        found = data.rfind(LF)
+    return CRLF if found > 0 and data[found - 1 : found] == b"\r" else LF

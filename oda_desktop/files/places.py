@@ -1,0 +1,82 @@
+"""Which places a chat may read and change."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from oda_desktop.errors import FileError
+from oda_desktop.files.paths import is_within
+
+_SECRET_NAMES = (
+    *(".env", ".env.*", "*.env", ".envrc", ".netrc", "_netrc", ".pgpass", ".npmrc", ".pypirc"),
+    *(".git-credentials", "credentials", "credentials.json"),
+    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
+    *("*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"),
+)
+_HARMLESS_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
+
+
+class Mode(StrEnum):
+    READ_ONLY = "Read only"
+    ASK = "Ask"
+    WORKSPACE = "Workspace"
+    FULL = "Full"
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the user has let one chat do. Every path is a real one."""
+
+    mode: Mode = Mode.WORKSPACE
+    extra_folders: tuple[Path, ...] = ()
+    readable: tuple[Path, ...] = ()
+    """Folders outside the workspace, and files with secrets, allowed for the whole chat."""
+
+
+@dataclass(frozen=True)
+class Places:
+    folder: Path
+    access: Access
+
+    def in_workspace(self, path: Path) -> bool:
+        return any(is_within(path, root) for root in (self.folder, *self.access.extra_folders))
+
+    def why_ask_to_read(self, path: Path) -> str | None:
+        """None when the real `path` may be read without asking."""
+        if self.access.mode is Mode.FULL or path in self.access.readable:
+            return None
+        if holds_secrets(path) and not path.is_dir():
+            return "it usually holds secrets"
+        if self.in_workspace(path) or any(is_within(path, root) for root in self.access.readable):
+            return None
+        return "it is outside the workspace"
+
+    def require_changeable(self, path: Path) -> None:
+        if self.access.mode is Mode.READ_ONLY:
+            raise FileError("this chat is in Read only mode — the user can choose another mode")
+        if self.access.mode is not Mode.FULL and not self.in_workspace(path):
+            raise FileError(
+                f"it is outside the workspace ({self.folder}) — use a path inside the workspace"
+            )
+
+
+def starting_mode(folder: Path) -> Mode:
+    """A folder that holds all of a person's files starts in Ask."""
+    return Mode.ASK if folder in (Path.home().resolve(), folder.parent) else Mode.WORKSPACE
+
+
+def holds_secrets(path: Path) -> bool:
+    name = path.name.casefold()
+    return not name.endswith(_HARMLESS_ENDINGS) and any(
+        fnmatchcase(name, pattern) for pattern in _SECRET_NAMES
+    )
+
+
+def require_unprotected(path: Path, data_folder: Path) -> None:
+    """The places that no mode and no restore may change."""
+    # Windows drops trailing dots and spaces from a name.
+    if any(name.casefold().rstrip(". ") == ".git" for name in path.parts):
+        raise FileError("Oda never changes anything inside a .git folder")
+    if is_within(path, data_folder):
+        raise FileError("it is part of Oda's own data, which steps never change")

@@ -1,0 +1,14 @@
+"""Small pieces of wording that several layers share."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def encodable(text: str) -> str:
+    """Spell out lone surrogates, which odd file names and broken model output can hold."""
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+def line_counts(added: int, removed: int) -> str:
+    return f"+{added:,} −{removed:,}"

@@ -1,0 +1,33 @@
+"""Dataclasses to JSON text and back."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+def encode(value: object) -> str:
+    # The standard encoder escapes lone surrogates, which pydantic's refuses.
+    return json.dumps(value, default=_plain, separators=(",", ":"))
+
+
+def decode(kind: type[T], text: str, **fields: object) -> T:
+    """`fields` are those of the dataclass that were stored beside the text."""
+    return cast(T, _adapter(cast(Any, kind)).validate_python(json.loads(text) | fields))
+
+
+def _plain(value: object) -> object:
+    return os.fspath(value) if isinstance(value, Path) else vars(value)
+
+
+@cache
+def _adapter(kind: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # Slow to import, and not needed for the first paint.
+
+    return TypeAdapter(kind)

@@ -1,0 +1,177 @@
+"""The SQLite database: opening it safely, migrating it, and its transactions."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from oda_desktop.errors import StoreError, reason_for
+
+SCHEMA_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"Oda.")
+_BUSY_SECONDS = 60
+# Checking every page of a larger file would delay the start; damage there is met on use.
+_CHECKED_BYTES = 16 * 1024 * 1024
+
+
+class Database:
+    """Safe for any number of threads and processes. Readers never wait for a writer."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._idle: list[sqlite3.Connection] = []
+        self._current = threading.local()
+        self._write_lock = threading.Lock()
+        self._unusable: str | None = None
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Never open an existing file here: closing it would drop SQLite's locks on it.
+            if not path.exists():
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError as error:
+            raise StoreError(
+                f"Oda cannot keep its data in {path.parent}: {reason_for(error)}."
+            ) from error
+        with self._explained():
+            if self._inspect() < SCHEMA_VERSION:
+                self._migrate()
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._connection() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first row, or None."""
+        rows = self.rows(sql, parameters)
+        return rows[0] if rows else None
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
+        """Write, within the open transaction if there is one. Returns an insert's row id."""
+        with self.transaction() as connection:
+            return connection.execute(sql, parameters).lastrowid or 0
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
+        """Every commit survives a crash of Oda; a durable one also survives a power cut."""
+        with self._connection() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            with self._write_lock:
+                connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                connection.execute("BEGIN IMMEDIATE")
+                with connection:
+                    yield connection
+
+    def release_space(self) -> None:
+        """Give the pages of deleted rows back to the disk."""
+        with self._connection() as connection, self._write_lock:
+            connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._unusable = self._unusable or "This Oda is closed."
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        if self._unusable:
+            raise StoreError(self._unusable)
+        with self._explained():
+            if held := getattr(self._current, "connection", None):
+                yield held
+                return
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            self._current.connection = connection
+            try:
+                yield connection
+            finally:
+                self._current.connection = None
+                self._idle.append(connection)
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON"
+        )
+        return connection
+
+    def _inspect(self) -> int:
+        """The schema version, learnt without writing so that a bad file stays as it is."""
+        address = f"{self.path.as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)) as connection:
+            application, version, tables = connection.execute(
+                "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+                " FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+            if version > SCHEMA_VERSION:
+                raise StoreError(
+                    f"{self.path} was written by a newer Oda and was left as it is. "
+                    "Update Oda to open it."
+                )
+            if tables and application != _APPLICATION_ID:
+                raise self._damaged("it is not an Oda database")
+            if self.path.stat().st_size <= _CHECKED_BYTES:
+                (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+                if verdict != "ok":
+                    raise self._damaged("it fails SQLite's check")
+            return int(version)
+
+    def _migrate(self) -> None:
+        with closing(self._connect()) as connection:
+            _enable_wal(connection)
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                # Read again under the lock: another process may have migrated meanwhile.
+                (version,) = connection.execute("PRAGMA user_version").fetchone()
+                for number in range(version + 1, SCHEMA_VERSION + 1):
+                    script = resources.files(__package__) / "migrations" / f"{number:03}.sql"
+                    for statement in script.read_text("utf-8").split(";\n"):
+                        connection.execute(statement)
+                    connection.execute(f"PRAGMA user_version = {number}")
+                connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise self._damaged(str(error)) from error
+            raise StoreError(
+                f"Oda could not use its data in {self.path.parent}: {error}. "
+                "Check that the disk has space and that the folder is writable."
+            ) from error
+
+    def _damaged(self, cause: str) -> StoreError:
+        self._unusable = (
+            f"{self.path} is damaged ({cause}) and was left as it is. "
+            "Put back a backup of it, or move it away to start afresh."
+        )
+        return StoreError(self._unusable)
+
+
+def _enable_wal(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for the lock that this needs, so two first starts take turns."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
