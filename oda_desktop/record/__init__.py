@@ -1,0 +1,1 @@
+"""The log of changes, the kept copies, and planning and running a restore."""

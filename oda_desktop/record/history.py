@@ -1,0 +1,129 @@
+"""One file's past: its earlier contents, and which changes each state descends from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from oda_desktop.errors import FileError
+from oda_desktop.files.diff import apply_edits
+from oda_desktop.files.disk import digest_of
+from oda_desktop.files.merge import merge
+from oda_desktop.files.text import split_lines
+from oda_desktop.record.log import Cause, Entry
+from oda_desktop.record.record import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """A step, a reverted hunk or an outside change, from one hash to another."""
+
+    entry: Entry
+    """The entry that made it or, for an outside change, met it."""
+    outside: bool
+    before: str | None
+    after: str | None
+
+
+class Lineage:
+    """A state of the file is the set of transitions in it: a bit mask over `transitions`."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.transitions: list[Transition] = []
+        self.before: dict[int, int] = {}
+        self.latest = 0
+        last = None
+        for entry in entries:
+            if last and entry.before != last.after:
+                self._add(Transition(entry, True, last.after, entry.before))
+            self.before[entry.id] = self.latest
+            if entry.target_id is None:
+                self._add(Transition(entry, False, entry.before, entry.after))
+            elif entry.cause is Cause.RESTORE:
+                self.latest = self.before[entry.target_id]
+            else:
+                self.latest = self.merged(entry.target_id, entry.until)
+            last = entry
+
+    def merged(self, target_id: int, until: int | None) -> int:
+        """The target's state, plus the outside changes and Oda's changes after `until`."""
+        kept = sum(
+            1 << number
+            for number, transition in enumerate(self.transitions)
+            if transition.outside or (until is not None and transition.entry.id > until)
+        )
+        return self.before[target_id] | self.latest & kept
+
+    def within(self, state: int) -> list[Transition]:
+        return [found for number, found in enumerate(self.transitions) if state >> number & 1]
+
+    def _add(self, transition: Transition) -> None:
+        self.latest |= 1 << len(self.transitions)
+        self.transitions.append(transition)
+
+
+def joined(transitions: Iterable[Transition]) -> list[Transition]:
+    """Transitions that follow straight on from each other, each run as one."""
+    runs: list[Transition] = []
+    for transition in transitions:
+        if runs and runs[-1].after == transition.before:
+            runs[-1] = replace(runs[-1], after=transition.after)
+        else:
+            runs.append(transition)
+    return runs
+
+
+class History:
+    def __init__(self, record: Record, path: Path, since: int = 0) -> None:
+        """`since` is a boundary: the entries before it are not needed and not loaded."""
+        self._record = record
+        self._path = path
+        self._since = since
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return self._record.log.of_file(self._path, self._since)
+
+    def content(self, digest: str | None) -> bytes | None:
+        """A kept copy, or the nearest earlier one with the steps' patches applied."""
+        wanted = digest
+        patches = []
+        data = None
+        newer = None
+        while digest is not None and (data := self._record.copies.get(digest)) is None:
+            step = self._first_step_to.get(digest)
+            patch = self._record.copies.patch(step) if step else None
+            if step is None or patch is None or (newer is not None and step.id >= newer):
+                raise FileError("its kept copy is missing")
+            patches.append(patch)
+            digest, newer = step.before, step.id
+        if not patches:
+            return data
+        lines = split_lines(data or b"")
+        for patch in reversed(patches):
+            lines = apply_edits(lines, patch.edits())
+        data = b"".join(lines)
+        if digest_of(data) != wanted:
+            raise FileError("its kept copy is damaged")
+        return data
+
+    def merge_towards(
+        self, current: bytes | None, target: Entry, until: int | None
+    ) -> bytes | None:
+        """`current` taken to the target's state, keeping outside changes. Raises Conflict."""
+        lineage = Lineage(self.entries)
+        wanted = lineage.merged(target.id, until)
+        current = self.without(current, lineage.within(lineage.latest & ~wanted))
+        for run in joined(lineage.within(wanted & ~lineage.latest)):
+            current = merge(self.content(run.before), current, self.content(run.after))
+        return current
+
+    def without(self, current: bytes | None, transitions: list[Transition]) -> bytes | None:
+        """Take transitions out of `current`, newest first. Raises Conflict."""
+        for run in reversed(joined(transitions)):
+            current = merge(self.content(run.after), current, self.content(run.before))
+        return current
+
+    @cached_property
+    def _first_step_to(self) -> dict[str | None, Entry]:
+        return {e.after: e for e in reversed(self.entries) if e.cause is Cause.STEP}

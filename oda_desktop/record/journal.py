@@ -1,0 +1,87 @@
+"""The one writer's lock, and settling entries that were written ahead."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from oda_desktop.errors import FileError
+from oda_desktop.files.atomic import Replacement
+from oda_desktop.files.disk import current_digest
+from oda_desktop.store.database import Database
+from oda_desktop.store.locks import Lock
+
+_PATIENCE_SECONDS = 300
+
+
+class Journal:
+    """Shared by all chats of a data folder."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = Lock(
+            database.path.parent / "locks" / "writer",
+            "Another Oda has been changing files for several minutes. Try again when it is done.",
+        )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Whatever is unconfirmed when the lock is won was left by a crash or a full disk."""
+        with self._lock.held(_PATIENCE_SECONDS) as outermost:
+            if outermost:
+                self._recover()
+            yield
+
+    def recover(self) -> None:
+        if self._database.row("SELECT 1 FROM unconfirmed LIMIT 1"):
+            with self.locked():
+                pass
+
+    def expect(self, entry_id: int, replacement: Replacement) -> None:
+        folder = replacement.new_folder
+        self._database.execute(
+            "INSERT INTO unconfirmed VALUES (?, ?, ?)",
+            (entry_id, os.fsencode(replacement.temporary), folder and os.fsencode(folder)),
+        )
+
+    def confirm(self, entry_id: int) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(
+                "REPLACE INTO heads SELECT chat_id, path, id FROM entries WHERE id = ?", (entry_id,)
+            )
+            connection.execute("DELETE FROM unconfirmed WHERE entry_id = ?", (entry_id,))
+
+    def withdraw(self, entry_id: int) -> None:
+        """Forget an entry whose change did not happen."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                "UPDATE chats SET stored_bytes = stored_bytes - coalesce(length(patch), 0)"
+                " FROM entries WHERE entries.id = ? AND chats.id = entries.chat_id",
+                (entry_id,),
+            )
+            connection.execute("DELETE FROM entries WHERE id = ?", (entry_id,))
+
+    def _recover(self) -> None:
+        for entry_id, path, before, temporary, new_folder in self._database.rows(
+            "SELECT id, path, before, temporary, new_folder"
+            " FROM unconfirmed CROSS JOIN entries ON id = entry_id ORDER BY entry_id"
+        ):
+            replacement = Replacement(
+                _path(path), _path(temporary), new_folder and _path(new_folder)
+            )
+            if _never_happened(replacement, before):
+                replacement.discard()
+                self.withdraw(entry_id)
+            else:
+                self.confirm(entry_id)
+
+
+def _never_happened(replacement: Replacement, before: str | None) -> bool:
+    try:
+        return os.path.lexists(replacement.temporary) or current_digest(replacement.path) == before
+    except (OSError, FileError):
+        return False  # In doubt the entry stays: at worst the file counts as changed outside.
+
+
+def _path(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))

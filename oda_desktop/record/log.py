@@ -1,0 +1,130 @@
+"""A chat's append-only log of changes to files."""
+
+import os
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from oda_desktop.files.disk import Attributes
+from oda_desktop.store import codec
+from oda_desktop.store.database import Database
+
+
+class Cause(StrEnum):
+    STEP = "step"
+    RESTORE = "restore"
+    """An earlier state was put back exactly."""
+    MERGE = "merge"
+    """The file was taken towards an earlier state, keeping other changes."""
+    HUNK = "hunk"
+    """One hunk was reverted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One change to one file. A hash of None means that the file was absent.
+
+    A set of outside changes is a bit mask: bit n is the nth one met in this file.
+    """
+
+    id: int
+    path: Path
+    item_id: int
+    cause: Cause
+    before: str | None
+    after: str | None
+    no_copy: str | None
+    outside_met: int
+    outside_before: int
+    outside_after: int
+    target_id: int | None
+    """For a restore or a merge: the entry whose "before" it aimed at."""
+    until: int | None
+    """For a merge: Oda's changes after this position were kept."""
+    added: int
+    removed: int
+
+    def outside_in(self, digest: str | None) -> int:
+        """The outside changes in the file, if this is its last entry and it holds `digest`."""
+        return self.outside_after | (digest != self.after) << self.outside_met
+
+
+_FIELDS = (
+    "item_id, cause, before, after, no_copy, outside_met, outside_before, outside_after, "
+    "target_id, until, added, removed"
+)
+_SELECT = f"SELECT entries.id, entries.path, {_FIELDS} FROM entries"
+_HEADS = f"{_SELECT} JOIN heads ON heads.entry_id = entries.id WHERE heads.chat_id = ?"
+
+
+class Log:
+    def __init__(self, database: Database, chat_id: int) -> None:
+        self._database = database
+        self._chat_id = chat_id
+
+    def position(self) -> int:
+        sql = "SELECT max(entry_id) FROM heads WHERE chat_id = ?"
+        return self._database.row(sql, (self._chat_id,))[0] or 0
+
+    def mark_boundary(self) -> int:
+        """Make the present position one that files can be restored to, and return it."""
+        position = self.position()
+        sql = "UPDATE chats SET boundary = ? WHERE id = ?"
+        self._database.execute(sql, (position, self._chat_id))
+        return position
+
+    def boundary(self) -> int:
+        sql = "SELECT boundary FROM chats WHERE id = ?"
+        return int(self._database.row(sql, (self._chat_id,))[0])
+
+    def last(self, path: Path) -> Entry | None:
+        found = self._select(f"{_HEADS} AND heads.path = ?", self._chat_id, os.fsencode(path))
+        return found[0] if found else None
+
+    def last_of_each(self, since: int) -> list[Entry]:
+        """The last entry of every file that changed after a position, by path."""
+        found = self._select(f"{_HEADS} AND heads.entry_id > ?", self._chat_id, since)
+        return sorted(found, key=lambda entry: str(entry.path))
+
+    def of_file(self, path: Path, since: int = 0, most: int = -1) -> list[Entry]:
+        sql = f"{_SELECT} WHERE chat_id = ? AND path = ? AND id > ? ORDER BY id LIMIT ?"
+        return self._select(sql, self._chat_id, os.fsencode(path), since, most)
+
+    def of_item(self, item_id: int) -> list[Entry]:
+        return self._select(f"{_SELECT} WHERE item_id = ? ORDER BY id", item_id)
+
+    def overwriting_outside_changes(self) -> list[Entry]:
+        sql = (
+            f"{_SELECT} WHERE chat_id = ? AND cause = ? AND before IS NOT NULL"
+            " AND no_copy IS NULL AND outside_before != outside_after"
+        )
+        return self._select(sql, self._chat_id, Cause.RESTORE)
+
+    def attributes(self, entry: Entry) -> Attributes | None:
+        """The mode, owner and extended attributes that the file had before `entry`."""
+        (text,) = self._database.row("SELECT attributes FROM entries WHERE id = ?", (entry.id,))
+        return codec.decode(Attributes, text) if text else None
+
+    def append(self, entry: Entry, attributes: Attributes | None, patch: bytes | None) -> int:
+        """Returns the new entry's id; `entry.id` is ignored."""
+        return self._database.execute(
+            f"INSERT INTO entries (chat_id, path, attributes, patch, {_FIELDS})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(self._chat_id, os.fsencode(entry.path), attributes and codec.encode(attributes)),
+                *(patch, entry.item_id, entry.cause, entry.before, entry.after, entry.no_copy),
+                *(entry.outside_met, f"{entry.outside_before:x}", f"{entry.outside_after:x}"),
+                *(entry.target_id, entry.until, entry.added, entry.removed),
+            ),
+        )
+
+    def _select(self, sql: str, *parameters: object) -> list[Entry]:
+        return [_entry(row) for row in self._database.rows(sql, parameters)]
+
+
+def _entry(row: Any) -> Entry:
+    values = list(row)
+    values[1], values[3] = Path(os.fsdecode(row[1])), Cause(row[3])
+    values[8], values[9] = int(row[8], 16), int(row[9], 16)
+    return Entry(*values)

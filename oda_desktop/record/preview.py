@@ -1,0 +1,68 @@
+"""What a choice in the rewind dialog would do to one file."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from oda_desktop.errors import FileError, reason_for
+from oda_desktop.files.diff import Patch, diff
+from oda_desktop.files.disk import take_snapshot
+from oda_desktop.files.merge import Conflict
+from oda_desktop.files.text import is_text, split_lines
+from oda_desktop.record.history import History, Lineage
+from oda_desktop.record.plan import Goal, PlannedFile, Standing, restored_content
+from oda_desktop.record.record import Record
+from oda_desktop.record.restore import CANNOT_MERGE
+
+
+@dataclass(frozen=True)
+class Preview:
+    now: bytes | None = None
+    afterwards: bytes | None = None
+    patch: Patch | None = None
+    """From now to afterwards. None for a binary file, or when there is a `problem`."""
+    lost_lines: frozenset[int] = frozenset()
+    """The lines of `now` (from 0) that were written outside Oda and would go."""
+    problem: str = ""
+
+
+def preview(record: Record, file: PlannedFile, goal: Goal, *, keep_mine: bool) -> Preview:
+    try:
+        now = take_snapshot(file.path).data
+        afterwards = restored_content(record, file, goal, now, keep_mine=keep_mine)
+    except Conflict:
+        return Preview(problem=CANNOT_MERGE)
+    except (OSError, FileError) as error:
+        return Preview(problem=reason_for(error))
+    if not (is_text(now or b"") and is_text(afterwards or b"")):
+        return Preview(now, afterwards)
+    patch = diff(now or b"", afterwards or b"")
+    lost: set[int] = set()
+    if file.standing is Standing.CHANGED_OUTSIDE and not keep_mine:
+        lost = {line for edit in patch.edits() for line in range(edit.start, edit.end)}
+        # With a copy missing, any of the lines may be the user's.
+        with suppress(FileError):
+            lost &= _written_outside(History(record, file.path), file, now or b"")
+    return Preview(now, afterwards, patch, frozenset(lost))
+
+
+def _written_outside(history: History, file: PlannedFile, now: bytes) -> set[int]:
+    """Follow each outside change's new lines to where they stand in `now`."""
+    lineage = Lineage(history.entries)
+    unknown_to_target = lineage.within(lineage.latest & ~lineage.before[file.target.id])
+    changes = [
+        (history.content(found.before), history.content(found.after))
+        for found in unknown_to_target
+        if found.outside
+    ]
+    changes.append((history.content(history.entries[-1].after), now))
+    lines: set[int] = set()
+    for before, after in changes:
+        written = [False] * len(split_lines(after or b""))
+        for hunk in diff(before or b"", after or b"").hunks:
+            for edit in hunk.edits(backwards=True):
+                written[edit.start : edit.end] = [True] * (edit.end - edit.start)
+        for edit in reversed(diff(after or b"", now).edits()):
+            # A line of the user's that Oda went on to reword still holds their work.
+            written[edit.start : edit.end] = [any(written[edit.start : edit.end])] * len(edit.lines)
+        lines.update(number for number, mine in enumerate(written) if mine)
+    return lines

@@ -1,0 +1,143 @@
+"""Running a restore. Rewinds, undos, version switches and reverts all come here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oda_desktop.errors import FileError, OdaError, reason_for
+from oda_desktop.files.disk import MIB, take_snapshot
+from oda_desktop.files.merge import Conflict
+from oda_desktop.record.drafting import Change
+from oda_desktop.record.log import Cause
+from oda_desktop.record.plan import (
+    CHANGED_OUTSIDE,
+    Goal,
+    PlannedFile,
+    Standing,
+    plan_restore,
+    restored_content,
+)
+from oda_desktop.record.record import ChangedMeanwhile, Record
+
+CHANGED_AGAIN = "changed outside Oda again since it was listed"
+CANNOT_MERGE = "changed outside Oda, in a way that cannot be kept apart from Oda's changes"
+
+_BATCH_BYTES = 64 * MIB
+# What is overwritten must be copied first, and SQLite holds a billion bytes in a row at most.
+_MAX_OVERWRITTEN_BYTES = 900 * MIB
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user ticked for files that were changed outside Oda."""
+
+    restore_anyway: frozenset[Path] = frozenset()
+    keep_mine: frozenset[Path] = frozenset()
+    shown: Mapping[Path, str | None] = field(default_factory=dict)
+    """The hash that each file had when it was listed."""
+
+
+@dataclass(frozen=True)
+class FileResult:
+    path: Path
+    reason: str = ""
+    digest: str | None = None
+    """For a skipped file, the content that was found."""
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+@dataclass(frozen=True)
+class Result:
+    restored: list[FileResult] = field(default_factory=list)
+    deleted: list[FileResult] = field(default_factory=list)
+    skipped: list[FileResult] = field(default_factory=list)
+    failed: list[FileResult] = field(default_factory=list)
+
+    @property
+    def groups(self) -> dict[str, list[FileResult]]:
+        return {
+            "Restored": self.restored,
+            "Deleted": self.deleted,
+            "Skipped": self.skipped,
+            "Failed": self.failed,
+        }
+
+    @property
+    def summary(self) -> str:
+        return " · ".join(f"{len(files)} {name.lower()}" for name, files in self.groups.items())
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.groups.values())
+
+
+def run_restore(record: Record, goal: Goal, choices: Choices, item_id: int) -> Result:
+    """Looks at the disk again, so an earlier plan decides nothing."""
+    result = Result()
+    batch: list[Change] = []
+    batch_bytes = 0
+    with record.journal.locked():
+        for file in plan_restore(record, goal, try_merges=False).files:
+            if reason := _why_skip(file, choices):
+                result.skipped.append(FileResult(file.path, reason, file.digest))
+                continue
+            keep_mine = file.standing is Standing.CHANGED_OUTSIDE and file.path in choices.keep_mine
+            try:
+                change = _change_for(record, file, goal, item_id, keep_mine)
+            except Conflict:
+                result.skipped.append(FileResult(file.path, CANNOT_MERGE, file.digest))
+            except (OSError, FileError) as error:
+                _note_failure(result, file.path, error)
+            else:
+                batch.append(change)
+                batch_bytes += len(change.before.data or b"") + len(change.after or b"")
+            if batch_bytes > _BATCH_BYTES:
+                apply_changes(record, batch, result)
+                batch, batch_bytes = [], 0
+        apply_changes(record, batch, result)
+    return result
+
+
+def apply_changes(record: Record, changes: list[Change], result: Result) -> None:
+    failures = record.apply(changes)
+    for change in changes:
+        if change.path in failures:
+            _note_failure(result, change.path, failures[change.path])
+        else:
+            group = result.deleted if change.after is None else result.restored
+            group.append(FileResult(change.path))
+
+
+def _why_skip(file: PlannedFile, choices: Choices) -> str | None:
+    if file.standing is Standing.RESTORABLE:
+        return None
+    if file.standing is Standing.UNRESTORABLE:
+        return file.reason
+    if file.path not in choices.restore_anyway and file.path not in choices.keep_mine:
+        return CHANGED_OUTSIDE
+    return CHANGED_AGAIN if choices.shown.get(file.path, file.digest) != file.digest else None
+
+
+def _change_for(
+    record: Record, file: PlannedFile, goal: Goal, item_id: int, keep_mine: bool
+) -> Change:
+    before = take_snapshot(file.path, _MAX_OVERWRITTEN_BYTES)
+    if before.digest != file.digest:
+        raise ChangedMeanwhile
+    return Change(
+        file.path,
+        before,
+        restored_content(record, file, goal, before.data, keep_mine=keep_mine),
+        item_id,
+        Cause.MERGE if keep_mine or file.keeps_later_steps else Cause.RESTORE,
+        target=file.target,
+        until=goal.until,
+        attributes=record.log.attributes(file.target) if before.data is None else None,
+    )
+
+
+def _note_failure(result: Result, path: Path, error: OSError | OdaError) -> None:
+    group = result.skipped if isinstance(error, ChangedMeanwhile) else result.failed
+    group.append(FileResult(path, reason_for(error)))
