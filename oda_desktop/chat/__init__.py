@@ -1,0 +1,1 @@
+"""Chats, their versions and the turn loop."""

@@ -1,0 +1,119 @@
+"""What a transcript is made of. An item's class name is its kind in the database."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from oda_desktop.record.restore import Result
+from oda_desktop.record.review import ChangedFile, Stretch
+from oda_desktop.tools.outcome import Excerpt, Question
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    id: int = 0
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether work on it is under way, or was when Oda was killed."""
+        return False
+
+
+@dataclass(frozen=True)
+class Prompt(Item):
+    text: str
+    position: int
+    """The record's position when its turn started."""
+
+
+@dataclass(frozen=True)
+class Reply(Item):
+    text: str
+    streaming: bool = False
+
+    @property
+    def unfinished(self) -> bool:
+        return self.streaming
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    ASKING = "asking"
+    DONE = "done"
+    REFUSED = "refused"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class Step(Item):
+    tool: str
+    arguments: str
+    title: str
+    subject: str
+    status: Status = Status.RUNNING
+    joins_previous: bool = False
+    """Whether the model sent it in the same reply as the item before it."""
+    text: str = ""
+    detail: str = ""
+    excerpt: Excerpt | None = None
+    remarks: tuple[str, ...] = ()
+    question: Question | None = None
+    line_counts: tuple[int, int] | None = None
+    """Lines added and removed, if it changed a file."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status is Status.DONE
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in (Status.WAITING, Status.RUNNING, Status.ASKING)
+
+
+@dataclass(frozen=True)
+class Summary(Item):
+    """The files that a turn changed."""
+
+    stretch: Stretch
+    files: tuple[ChangedFile, ...]
+
+
+class RestoreKind(StrEnum):
+    REWIND = "rewind"
+    FILES_ONLY = "files only"
+    REVERT = "revert"
+    SWITCH = "switch"
+    UNDO = "undo"
+
+
+@dataclass(frozen=True)
+class Restore(Item):
+    """Stored before any file is touched, so that one cut short can still be undone."""
+
+    kind: RestoreKind
+    position: int
+    """The record's position just before it."""
+    left_version: int | None = None
+    """The version that it went away from, if it changed the version."""
+    undoes: int | None = None
+    undone: bool = False
+    running: bool = True
+    result: Result | None = None
+    """None once it is no longer running means that it was interrupted."""
+
+    @property
+    def unfinished(self) -> bool:
+        return self.running
+
+
+@dataclass(frozen=True)
+class Notice(Item):
+    """Why a turn ended early."""
+
+    text: str
+    is_error: bool = True
+
+
+KINDS: dict[str, type[Item]] = {
+    kind.__name__: kind for kind in (Prompt, Reply, Step, Summary, Restore, Notice)
+}

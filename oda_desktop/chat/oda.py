@@ -1,0 +1,109 @@
+"""A data folder with its chats: where every use of Oda starts."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import appdirs
+
+from oda_desktop.chat.chat import Chat
+from oda_desktop.chat.state import ChatState
+from oda_desktop.chat.versions import Versions
+from oda_desktop.errors import OdaError, StoreError
+from oda_desktop.files.paths import existing_folder, real_path
+from oda_desktop.files.places import Access, starting_mode
+from oda_desktop.record.journal import Journal
+from oda_desktop.store import codec
+from oda_desktop.store.database import Database
+from oda_desktop.store.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class ChatInfo:
+    id: int
+    title: str
+    folder: str
+    updated: float
+    stored_bytes: int
+    """What its copies and patches take."""
+
+
+def default_data_dir() -> Path:
+    return Path(os.environ.get("ODA_HOME") or appdirs.user_data_dir("Oda", "DataMind"))
+
+
+class Oda:
+    def __init__(self, data_dir: str | Path | None = None) -> None:
+        self.data_dir = real_path(Path(data_dir or default_data_dir()).expanduser())
+        self._database = Database(self.data_dir / "oda.sqlite3")
+        self.settings = Settings(self._database)
+        self._journal = Journal(self._database)
+        self._open: dict[int, tuple[ChatState, Chat]] = {}
+        self._open_lock = threading.Lock()
+        # A full disk must not keep the user from reading; the next change recovers instead.
+        with suppress(StoreError):
+            self._journal.recover()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stops running turns, and waits for them."""
+        states = [state for state, _ in self._open.values()]
+        for state in states:
+            state.stop()
+        for state in states:
+            state.lock.wait_for_threads()
+        self._database.close()
+
+    def new_chat(self, folder: str | Path) -> Chat:
+        real = existing_folder(folder)
+        with self._database.transaction():
+            chat_id = self._database.execute(
+                "INSERT INTO chats (folder, access, updated) VALUES (?, ?, ?)",
+                (os.fsencode(real), codec.encode(Access(starting_mode(real))), time.time()),
+            )
+            versions = Versions(self._database, chat_id)
+            versions.enter(versions.start(), 0, with_files=True)
+        return self.open_chat(chat_id)
+
+    def open_chat(self, chat_id: int | str) -> Chat:
+        return self._opened(chat_id)[1]
+
+    def chats(self) -> list[ChatInfo]:
+        """The most recently used first."""
+        sql = "SELECT id, title, folder, updated, stored_bytes FROM chats ORDER BY updated DESC"
+        return [
+            ChatInfo(chat_id, title, os.fsdecode(folder), updated, stored)
+            for chat_id, title, folder, updated, stored in self._database.rows(sql)
+        ]
+
+    def delete_chat(self, chat_id: int | str) -> None:
+        """Frees its copies too. The user's files stay as they are."""
+        state, _ = self._opened(chat_id)
+        state.stop()
+        with state.working(), self._journal.locked():
+            self._database.execute("DELETE FROM chats WHERE id = ?", (state.id,))
+        with self._open_lock:
+            del self._open[state.id]
+        with suppress(OSError):
+            state.lock.path.unlink()
+        self._database.release_space()
+
+    def _opened(self, chat_id: int | str) -> tuple[ChatState, Chat]:
+        try:
+            number = int(chat_id)
+        except (TypeError, ValueError):
+            raise OdaError(f"There is no chat with the id {chat_id!r}.") from None
+        with self._open_lock:
+            if number not in self._open:
+                state = ChatState(self._database, self._journal, number)
+                self._open[number] = state, Chat(state)
+            return self._open[number]

@@ -1,0 +1,200 @@
+"""The user's ways back: rewind, undo, switch version and revert, each as one restore."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from oda_desktop.chat.events import ItemAdded, ItemChanged, VersionChanged
+from oda_desktop.chat.items import Prompt, Restore, RestoreKind
+from oda_desktop.chat.state import ChatState
+from oda_desktop.errors import OdaError, StoreError
+from oda_desktop.files.diff import Hunk
+from oda_desktop.files.paths import real_path
+from oda_desktop.record.plan import Goal, Plan, PlannedFile, plan_restore
+from oda_desktop.record.preview import Preview, preview
+from oda_desktop.record.restore import Choices, FileResult, Result, run_restore
+from oda_desktop.record.review import ChangedFile, Comparison, revert_hunk
+
+Paths = Iterable[str | os.PathLike[str]]
+Work = Callable[[int], Result]
+"""Changes files on behalf of the card with the given id."""
+
+
+class Rewinding:
+    """The part of Chat that takes things back. Every action stops a running turn first.
+
+    `restore_anyway` and `keep_mine` name files that were changed outside Oda, as paths or as
+    entries of a plan. A file in both keeps the user's changes.
+    """
+
+    def __init__(self, state: ChatState) -> None:
+        self._state = state
+        self._shown: dict[Path, str | None] = {}
+
+    def plan_rewind(self, prompt_id: int | str) -> Plan:
+        return self._plan(Goal(self._state.item(prompt_id, Prompt).position))
+
+    def rewind(
+        self,
+        prompt_id: int | str,
+        restore_anyway: Paths = (),
+        keep_mine: Paths = (),
+        *,
+        files: bool = True,
+        conversation: bool = True,
+    ) -> Result:
+        """Go back to just before a prompt. The conversation goes on in a new version."""
+        prompt = self._state.item(prompt_id, Prompt)
+        with self._alone():
+            work = self._work(Goal(prompt.position), restore_anyway, keep_mine) if files else None
+            if not conversation:
+                return self._restore(RestoreKind.FILES_ONLY, work)
+            versions = self._state.versions
+            return self._restore(RestoreKind.REWIND, work, lambda: versions.start_before(prompt.id))
+
+    def plan_undo(self, restore_id: int | str | None = None) -> Plan:
+        return self._plan(self._undo_goal(self._to_undo(restore_id)))
+
+    def undo_rewind(
+        self,
+        restore_anyway: Paths = (),
+        keep_mine: Paths = (),
+        *,
+        restore_id: int | str | None = None,
+    ) -> Result:
+        """Undo the last rewind that still stands, or the restore whose card has `restore_id`."""
+        with self._alone():
+            restore = self._to_undo(restore_id)
+            work = self._work(self._undo_goal(restore), restore_anyway, keep_mine)
+            version_id = restore.left_version
+            destination = None if version_id is None else lambda: version_id
+            return self._restore(RestoreKind.UNDO, work, destination, undoes=restore)
+
+    def plan_switch(self, version_id: int | str) -> Plan:
+        return self._plan(self._switch_goal(int(version_id)))
+
+    def switch_version(
+        self,
+        version_id: int | str,
+        restore_anyway: Paths = (),
+        keep_mine: Paths = (),
+        *,
+        files: bool = True,
+    ) -> Result:
+        """Show another version, by default with the files as they were when it was left."""
+        state, wanted = self._state, int(version_id)
+        with self._alone():
+            goal = self._switch_goal(wanted)
+            if files and plan_restore(state.record, goal, try_merges=False).files:
+                work = self._work(goal, restore_anyway, keep_mine)
+                return self._restore(RestoreKind.SWITCH, work, lambda: wanted)
+            state.versions.enter(wanted, state.close_turn(), with_files=files)
+            state.emit(VersionChanged())
+            return Result()
+
+    def plan_revert(self, file: ChangedFile) -> Plan:
+        return self._plan(file.revert)
+
+    def revert_file(
+        self, file: ChangedFile, restore_anyway: Paths = (), keep_mine: Paths = ()
+    ) -> Result:
+        with self._alone():
+            work = self._work(file.revert, restore_anyway, keep_mine)
+            return self._restore(RestoreKind.REVERT, work)
+
+    def revert_hunk(self, path: Path, comparison: Comparison, hunk: Hunk) -> Result:
+        record = self._state.record
+        with self._alone():
+            return self._restore(
+                RestoreKind.REVERT, lambda card: revert_hunk(record, path, comparison, hunk, card)
+            )
+
+    def preview(self, plan: Plan, file: PlannedFile, *, keep_mine: bool = False) -> Preview:
+        return preview(self._state.record, file, plan.goal, keep_mine=keep_mine)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        self._state.stop()
+        with self._state.working():
+            yield
+
+    def _plan(self, goal: Goal) -> Plan:
+        plan = plan_restore(self._state.record, goal)
+        self._shown.update((file.path, file.digest) for file in plan.files)
+        return plan
+
+    def _work(self, goal: Goal, restore_anyway: Paths, keep_mine: Paths) -> Work:
+        shown = dict(self._shown)
+
+        def resolved(paths: Paths) -> frozenset[Path]:
+            listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+            shown.update((f.path, f.digest) for f in listed if isinstance(f, PlannedFile))
+            shown.update(
+                (f.path, f.digest) for f in listed if isinstance(f, FileResult) and f.reason
+            )
+            return frozenset(real_path(self._state.folder / path) for path in listed)
+
+        choices = Choices(resolved(restore_anyway), resolved(keep_mine), shown)
+        return lambda card_id: run_restore(self._state.record, goal, choices, card_id)
+
+    def _restore(
+        self,
+        kind: RestoreKind,
+        work: Work | None,
+        destination: Callable[[], int] | None = None,
+        undoes: Restore | None = None,
+    ) -> Result:
+        state = self._state
+        position = state.close_turn()
+        card = Restore(kind, position, undoes=undoes.id if undoes else None)
+        with state.database.transaction():
+            if destination:
+                card = replace(card, left_version=state.versions.current())
+                state.versions.enter(destination(), position, with_files=work is not None)
+            transcript = state.transcript()
+            card = transcript.insert(card)
+            marked = self._toggle_undone(undoes)
+            state.touch()
+        state.emit(VersionChanged() if destination else ItemAdded(card))
+        for item in marked:
+            state.emit(ItemChanged(item))
+
+        result = work(card.id) if work else Result()
+        for file in result.restored + result.deleted:
+            self._shown.pop(file.path, None)
+        self._shown.update((file.path, file.digest) for file in result.skipped)
+        # The result is true whether or not a full disk lets it be stored.
+        with suppress(StoreError):
+            transcript.update(replace(card, running=False, result=result))
+            state.record.log.mark_boundary()
+        return result
+
+    def _toggle_undone(self, restore: Restore | None) -> list[Restore]:
+        """Undoing an undo makes what it undid stand again, and so on down."""
+        marked: list[Restore] = []
+        while restore:
+            marked.append(replace(restore, undone=len(marked) % 2 == 0))
+            self._state.transcript().save(marked[-1])
+            restore = self._state.item(restore.undoes, Restore) if restore.undoes else None
+        return marked
+
+    def _to_undo(self, restore_id: int | str | None) -> Restore:
+        if restore_id is not None:
+            return self._state.item(restore_id, Restore)
+        for restore in self._state.restores():
+            if restore.kind in (RestoreKind.REWIND, RestoreKind.FILES_ONLY) and not restore.undone:
+                return restore
+        raise OdaError("This chat has no rewind to undo.")
+
+    def _undo_goal(self, restore: Restore) -> Goal:
+        if restore.left_version is not None:
+            return Goal(restore.position)
+        # The conversation went on from there, so the steps that it took since stay.
+        own = self._state.record.log.of_item(restore.id)
+        return Goal(restore.position, until=own[-1].id if own else restore.position)
+
+    def _switch_goal(self, version_id: int) -> Goal:
+        left_at = self._state.versions.left_at(version_id)
+        return Goal(self._state.record.log.position() if left_at is None else left_at)

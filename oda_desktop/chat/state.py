@@ -1,0 +1,166 @@
+"""A chat's stored state, shared by its turns and its restores."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from oda_desktop.cancellation import Cancellation
+from oda_desktop.chat.events import Event, Listener
+from oda_desktop.chat.items import Item, Reply, Restore, Status, Step, Summary
+from oda_desktop.chat.transcript import Transcript, item_from
+from oda_desktop.chat.versions import Versions
+from oda_desktop.errors import OdaError
+from oda_desktop.files.places import Access
+from oda_desktop.phrases import encodable
+from oda_desktop.record.journal import Journal
+from oda_desktop.record.log import Cause
+from oda_desktop.record.record import Record
+from oda_desktop.record.review import Stretch, changed_files
+from oda_desktop.store import codec
+from oda_desktop.store.database import Database
+from oda_desktop.store.locks import Lock
+
+T = TypeVar("T", bound=Item)
+
+_PATIENCE_SECONDS = 3
+_OF_CHAT = "FROM versions CROSS JOIN items ON versions.id = version_id WHERE chat_id = ?"
+
+
+class ChatState:
+    def __init__(self, database: Database, journal: Journal, chat_id: int) -> None:
+        self.id = chat_id
+        self.database = database
+        self.folder = Path(os.fsdecode(self._get("folder")))
+        self.record = Record(database, journal, chat_id, self.folder)
+        self.versions = Versions(database, chat_id)
+        self.listeners: list[Listener] = []
+        self.lock = Lock(
+            database.path.parent / "locks" / f"chat-{chat_id}",
+            "This chat is running in another Oda. Wait for it to finish, or stop it there.",
+        )
+        self._work: set[Cancellation] = set()
+        self._work_lock = threading.Lock()
+
+    def text(self, column: str) -> str:
+        return str(self._get(column))
+
+    def set_text(self, column: str, text: str) -> None:
+        sql = f"UPDATE chats SET {column} = ? WHERE id = ?"
+        self.database.execute(sql, (encodable(text), self.id))
+
+    def access(self) -> Access:
+        return codec.decode(Access, self.text("access"))
+
+    def set_access(self, access: Access) -> None:
+        self.set_text("access", codec.encode(access))
+
+    def touch(self) -> None:
+        self.database.execute("UPDATE chats SET updated = ? WHERE id = ?", (time.time(), self.id))
+
+    def emit(self, event: Event) -> None:
+        for listener in tuple(self.listeners):
+            listener(event)
+
+    def transcript(self) -> Transcript:
+        return Transcript(self.database, self.versions.current(), self.emit)
+
+    def item(self, item_id: int | str, kind: type[T]) -> T:
+        """An item of any version."""
+        row = self.database.row(
+            "SELECT items.id, kind, data FROM items JOIN versions ON versions.id = version_id"
+            " WHERE chat_id = ? AND items.id = ?",
+            (self.id, item_id),
+        )
+        item = row and item_from(row)
+        if not isinstance(item, kind):
+            raise OdaError(f"This chat has no {kind.__name__.lower()} with the id {item_id!r}.")
+        return item
+
+    def restores(self) -> Iterator[Restore]:
+        """Those of every version, newest first."""
+        sql = f"SELECT items.id {_OF_CHAT} AND kind = 'Restore' ORDER BY items.id DESC"
+        return (self.item(found, Restore) for (found,) in self.database.rows(sql, (self.id,)))
+
+    @contextmanager
+    def working(self) -> Iterator[Cancellation]:
+        """Be the one thread, in the one process, that runs this chat."""
+        cancellation = Cancellation()
+        with self._work_lock:
+            self._work.add(cancellation)
+        try:
+            with self.lock.held(_PATIENCE_SECONDS) as outermost:
+                if outermost:
+                    self.close_unfinished()
+                yield cancellation
+        finally:
+            with self._work_lock:
+                self._work.remove(cancellation)
+
+    def stop(self) -> None:
+        with self._work_lock:
+            for cancellation in self._work:
+                cancellation.cancel()
+
+    def is_working(self) -> bool:
+        return bool(self._work)
+
+    def is_unsettled(self) -> bool:
+        log = self.record.log
+        return bool(self._unfinished()) or log.position() > log.boundary()
+
+    def close_unfinished(self) -> None:
+        """Close what a Stop, an error or a kill left open. Needs the chat's lock."""
+        for item in self._unfinished():
+            if isinstance(item, Step):
+                self.record.journal.recover()
+                item = self._interrupted(item)
+            elif isinstance(item, Reply):
+                item = replace(item, streaming=False)
+            elif isinstance(item, Restore):
+                item = replace(item, running=False)
+            self.transcript().update(item)
+
+    def close_turn(self) -> int:
+        """Sum up the steps since the last boundary, and return the new boundary."""
+        log = self.record.log
+        self.record.journal.recover()
+        stretch = Stretch(log.boundary(), log.position())
+        if stretch.until > stretch.since:
+            if files := changed_files(self.record, stretch):
+                self.transcript().add(Summary(stretch, tuple(files)))
+            log.mark_boundary()
+        return stretch.until
+
+    def line_counts(self, step_id: int) -> tuple[int, int] | None:
+        entries = [e for e in self.record.log.of_item(step_id) if e.cause is Cause.STEP]
+        return (sum(e.added for e in entries), sum(e.removed for e in entries)) if entries else None
+
+    def _interrupted(self, step: Step) -> Step:
+        counts = self.line_counts(step.id)
+        text = "Interrupted before it finished."
+        if step.status is not Status.RUNNING:
+            text = "Interrupted before it ran."
+        elif counts:
+            text = "Interrupted, but its change had been made."
+        return replace(
+            step, status=Status.INTERRUPTED, text=text, question=None, line_counts=counts
+        )
+
+    def _unfinished(self) -> list[Item]:
+        sql = (
+            "SELECT items.id, kind, data FROM items INDEXED BY unfinished_items"
+            " CROSS JOIN versions ON versions.id = version_id WHERE unfinished AND chat_id = ?"
+        )
+        return [item_from(row) for row in self.database.rows(sql, (self.id,))]
+
+    def _get(self, column: str) -> str | bytes:
+        row = self.database.row(f"SELECT {column} FROM chats WHERE id = ?", (self.id,))
+        if row is None:
+            raise OdaError(f"There is no chat with the id {self.id}.")
+        value: str | bytes = row[0]
+        return value

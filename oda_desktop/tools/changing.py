@@ -1,0 +1,120 @@
+"""The path that every text change takes, whichever tool asks for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from oda_desktop.errors import FileError, Refusal
+from oda_desktop.files.diff import Patch, diff
+from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, Snapshot, digest_of, take_snapshot
+from oda_desktop.files.places import Mode, holds_secrets
+from oda_desktop.files.text import BOM, require_text
+from oda_desktop.record.drafting import Change
+from oda_desktop.record.record import ChangedMeanwhile
+from oda_desktop.tools.context import Context, Target
+from oda_desktop.tools.outcome import Permission, Question
+from oda_desktop.tools.reading import Reading
+
+_ATTEMPTS = 5
+
+
+class Needs(Enum):
+    """How much of an existing file the model must have read."""
+
+    NOTHING = auto()
+    SOME = auto()
+    ALL = auto()
+
+
+@dataclass(frozen=True)
+class Changed:
+    before: Snapshot
+    remarks: tuple[str, ...]
+
+    def report(self, message: str) -> str:
+        return "\n".join((message, *self.remarks))
+
+
+def change_text(
+    context: Context, target: Target, needs: Needs, rewrite: Callable[[bytes | None], bytes]
+) -> Changed:
+    """`rewrite` gets the text without its BOM, or None for an absent file, and may refuse.
+
+    The caller has checked the place. If the file is saved meanwhile, everything is judged
+    again, and the user is asked again.
+    """
+    with target.refusing("modify"):
+        for _ in range(_ATTEMPTS):
+            try:
+                return _attempt(context, target, needs, rewrite)
+            except ChangedMeanwhile:
+                context.cancellation.check()
+        raise FileError("another program keeps changing it — retry when that has finished")
+
+
+def require_editable_size(size: int) -> None:
+    if size > MAX_EDITED_BYTES:
+        raise FileError(f"it would grow past the {MAX_EDITED_BYTES // MIB} MiB that Oda changes")
+
+
+def _attempt(
+    context: Context, target: Target, needs: Needs, rewrite: Callable[[bytes | None], bytes]
+) -> Changed:
+    before = take_snapshot(target.path)
+    reading = None
+    if before.data is None:
+        after = rewrite(None)
+    else:
+        require_text(before.data)
+        reading = context.reads.get(target.path)
+        _require_read(target, before, reading, needs)
+        if reading is None and holds_secrets(target.path):
+            # Whether an edit matches tells the model what the file holds.
+            context.require_readable(target)
+        after = _keeping_bom(before.data, rewrite)
+    require_editable_size(len(after))
+
+    remarks: tuple[str, ...] = ()
+    patch = diff(before.data or b"", after)
+    if after != before.data:
+        approve_change(context, target, f"Change {target.shown}?", patch)
+        context.record.apply_one(Change(target.path, before, after, context.step_id, patch=patch))
+        if before.other_names:
+            remarks = ("The file has other hard links; its other names keep the old text.",)
+    if before.data is None or needs is Needs.ALL:
+        context.reads.put(target.path, Reading(digest_of(after)))
+    elif reading is not None:
+        edits = patch.edits() if reading.unread else []
+        context.reads.put(target.path, reading.after_edits(edits, digest_of(after)))
+    return Changed(before, remarks)
+
+
+def approve_change(context: Context, target: Target, text: str, patch: Patch | None) -> None:
+    if context.places.access.mode is Mode.ASK:
+        question = Question(Permission.CHANGE, text, patch.text.decode() if patch else "")
+        context.require_approval(
+            question, f'cannot modify "{target.shown}": the chat is in Ask mode'
+        )
+
+
+def _keeping_bom(data: bytes, rewrite: Callable[[bytes | None], bytes]) -> bytes:
+    if not data.startswith(BOM):
+        return rewrite(data)
+    text = data[len(BOM) :]
+    new = rewrite(text)
+    return BOM + (new if text.startswith(BOM) else new.removeprefix(BOM))
+
+
+def _require_read(target: Target, before: Snapshot, reading: Reading | None, needs: Needs) -> None:
+    if reading is None:
+        if needs is not Needs.NOTHING:
+            raise target.refusal("modify", "file has not been read — read the file, then retry")
+    elif reading.digest != before.digest:
+        raise target.refusal(
+            "edit", "file changed since it was read — re-read the file, then retry"
+        )
+    elif reading.unread and needs is Needs.ALL:
+        raise Refusal(
+            f'cannot modify "{target.shown}": file has not been read in full (unread or cut: '
+            f"{reading.describe_unread()}) — read the rest, then retry, or use edit for a part"
+        )

@@ -1,0 +1,93 @@
+"""What a tool is handed, and turning its path argument into an allowed place."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from oda_desktop.cancellation import Cancellation
+from oda_desktop.errors import FileError, Refusal, StoreError, reason_for
+from oda_desktop.files.paths import real_path, shown_path
+from oda_desktop.files.places import Places, holds_secrets, require_unprotected
+from oda_desktop.record.record import Record
+from oda_desktop.tools.outcome import Decision, Permission, Question
+from oda_desktop.tools.reading import Reads
+
+_MAX_PATH_CHARS = 32_767
+
+
+@dataclass(frozen=True)
+class Target:
+    """A path argument."""
+
+    named: Path
+    """Full, but with its links unresolved."""
+    path: Path
+    """The real path, which the rules and the record use."""
+    shown: str
+
+    @contextmanager
+    def refusing(self, verb: str) -> Iterator[None]:
+        """Turn trouble with this file into a refusal that names it."""
+        try:
+            yield
+        except (OSError, FileError, StoreError) as error:
+            raise self.refusal(verb, reason_for(error)) from error
+
+    def refusal(self, verb: str, reason: str) -> Refusal:
+        return Refusal(f'cannot {verb} "{self.shown}": {reason}')
+
+
+@dataclass(frozen=True)
+class Context:
+    step_id: int
+    places: Places
+    record: Record
+    reads: Reads
+    cancellation: Cancellation
+    ask: Callable[[Question], Decision] | None
+    """None where nobody can be asked."""
+
+    def locate(self, argument: str) -> Target:
+        if len(argument) > _MAX_PATH_CHARS:
+            raise Refusal(f"a path may have {_MAX_PATH_CHARS:,} characters at most")
+        if argument == "~" or argument.startswith(("~/", "~" + os.sep)):
+            argument = os.path.expanduser(argument)
+        named = self.places.folder / argument
+        try:
+            path = real_path(named)
+        except OSError as error:
+            raise Refusal(f'cannot use "{argument}": {reason_for(error)}') from error
+        return Target(named, path, shown_path(path, self.places.folder))
+
+    def require_readable(self, target: Target) -> None:
+        why = self.places.why_ask_to_read(target.path)
+        if why is None:
+            return
+        alone = target.path.is_dir() or holds_secrets(target.path)
+        scope = target.path if alone else target.path.parent
+        question = Question(
+            Permission.READ, f"Read {target.path}? Oda asks because {why}.", scope=scope
+        )
+        self.require_approval(question, f'cannot read "{target.shown}": {why}')
+        if real_path(target.named) != target.path:
+            raise target.refusal("read", "its path came to lead elsewhere while the user was asked")
+
+    def require_changeable(self, target: Target) -> None:
+        with target.refusing("modify"):
+            self.places.require_changeable(target.path)
+            require_unprotected(target.path, self.record.data_folder)
+            # A .git folder may itself be a link to a folder with another name.
+            require_unprotected(Path(os.path.normpath(target.named)), self.record.data_folder)
+
+    def require_approval(self, question: Question, refused: str) -> None:
+        """`refused` begins the message that the model gets unless the user allows it."""
+        if self.ask is None:
+            raise Refusal(
+                f"{refused}; this needs the user's approval, and nobody can be asked here"
+            )
+        decision = self.ask(question)
+        if not decision.allowed:
+            said = f" and said: {decision.reason}" if decision.reason else ""
+            raise Refusal(f"{refused}; the user denied it{said}")

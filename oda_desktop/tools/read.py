@@ -1,0 +1,74 @@
+"""The `read` tool: a window of a text file, with line numbers."""
+
+from pydantic import Field
+
+from oda_desktop.errors import Refusal
+from oda_desktop.files.scan import scan_lines
+from oda_desktop.tools.context import Context, Target
+from oda_desktop.tools.outcome import Excerpt, Outcome
+from oda_desktop.tools.reading import Lines, note_read
+from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool
+
+MAX_LINES = 2000
+MAX_LINE_CHARS = 2000
+MAX_RESULT_BYTES = 51_200
+_FOOTER_BYTES = 120
+
+
+class ReadArguments(Arguments):
+    file_path: Filled
+    offset: int = Field(default=1, ge=1)
+    limit: int | Omitted = Field(default=None, ge=1)
+
+
+def read(context: Context, arguments: ReadArguments) -> Outcome:
+    target = context.locate(arguments.file_path)
+    context.require_readable(target)
+    with target.refusing("read"):
+        return _read_text(context, target, arguments.offset, arguments.limit or MAX_LINES)
+
+
+def _read_text(context: Context, target: Target, first: int, limit: int) -> Outcome:
+    limit = min(limit, MAX_LINES)
+    scan = scan_lines(
+        target.path, first, limit, MAX_LINE_CHARS, MAX_RESULT_BYTES, context.cancellation
+    )
+    if first > max(scan.total, 1):
+        raise Refusal(f'offset {first} is out of range for "{target.shown}" ({scan.total} lines)')
+
+    shown: list[str] = []
+    seen: list[Lines] = [(first - 1, first - 1)]
+    room = MAX_RESULT_BYTES - _FOOTER_BYTES
+    for number, line in enumerate(scan.lines, first):
+        cut = len(line) > MAX_LINE_CHARS
+        if cut:
+            line = f"{line[:MAX_LINE_CHARS]}... (line truncated to {MAX_LINE_CHARS} chars)"
+        room -= len(f"{number}: {line}\n".encode())
+        if room < 0:
+            break
+        shown.append(line)
+        if cut:
+            seen.append((number, number))
+        else:
+            seen[-1] = (seen[-1][0], number)
+    note_read(context.reads, target.path, scan.digest, scan.total, seen)
+
+    last = first + len(shown) - 1
+    footer = window_footer("lines", first, last, scan.total, capped=len(shown) < limit)
+    body = "".join(f"{number}: {line}\n" for number, line in enumerate(shown, first))
+    return Outcome(
+        f"{body}\n{footer}" if body else footer,
+        detail=f"lines {first}-{last} of {scan.total}" if shown else "empty",
+        excerpt=Excerpt(first, tuple(shown)),
+        remarks=(footer,),
+    )
+
+
+def window_footer(unit: str, first: int, last: int, total: int, *, capped: bool) -> str:
+    if last >= total:
+        return f"(End of file - total {total} {unit})"
+    lead = "Output capped. " if capped else ""
+    return f"({lead}Showing {unit} {first}-{last} of {total}. Use offset={last + 1} to continue.)"
+
+
+TOOL = Tool("read", "Read", "file_path", ReadArguments, read)

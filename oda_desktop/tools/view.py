@@ -1,0 +1,90 @@
+"""The precise editor's `view` command, for a file or a folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from oda_desktop.errors import Refusal
+from oda_desktop.files.scan import scan_lines
+from oda_desktop.tools.context import Context, Target
+from oda_desktop.tools.outcome import Excerpt, Outcome
+from oda_desktop.tools.reading import note_read
+
+MAX_VIEW_CHARS = 16_000
+_LEFT_OUT = ("node_modules", "__pycache__")
+_FILE_CLIPPED = (
+    "<response clipped> Only the beginning is shown. Search the file with grep for the line "
+    "numbers you need, then view a smaller part with `view_range`."
+)
+_FOLDER_CLIPPED = "<response clipped> Only the beginning is shown. View a folder inside this one."
+
+
+def view_file(context: Context, target: Target, view_range: list[int] | None) -> Outcome:
+    first, last = view_range or (1, -1)
+    if first < 1 or (last != -1 and last < first):
+        raise Refusal(
+            f"Invalid `view_range`: {view_range}. Lines count from 1, and the range must not end "
+            "before it starts; an end of -1 means the last line."
+        )
+    count = MAX_VIEW_CHARS if last == -1 else last - first + 1
+    scan = scan_lines(
+        target.path, first, count, MAX_VIEW_CHARS, MAX_VIEW_CHARS, context.cancellation
+    )
+    if first > max(scan.total, 1):
+        raise Refusal(
+            f"Invalid `view_range`: {view_range}. Its start should be within the range of lines "
+            f"of the file: [1, {scan.total}]"
+        )
+
+    shown: list[str] = []
+    whole, room, body = 0, MAX_VIEW_CHARS, ""
+    for number, line in enumerate(scan.lines, first):
+        margin = f"{number:6}\t"
+        room -= len(margin)
+        if room <= 0:
+            break
+        shown.append(line[:room])
+        body += f"{margin}{shown[-1]}\n"
+        whole += len(line) <= room
+        room -= len(line) + 1
+    note_read(context.reads, target.path, scan.digest, scan.total, [(first - 1, first - 1 + whole)])
+
+    clipped = whole < min(count, scan.total - first + 1)
+    remarks = (_FILE_CLIPPED,) if clipped else ()
+    return Outcome(
+        f"{target.shown} has {scan.total} lines:\n{body}{''.join(remarks)}",
+        detail=f"lines {first}-{first + len(shown) - 1} of {scan.total}" if shown else "empty",
+        excerpt=Excerpt(first, tuple(shown)),
+        remarks=remarks,
+    )
+
+
+def view_folder(target: Target) -> Outcome:
+    lines = [
+        f"{target.shown}, up to two levels deep, without hidden items, node_modules and "
+        "Python caches:"
+    ]
+    room = MAX_VIEW_CHARS
+    for name in _listing(target.path, depth=2):
+        lines.append(os.path.join(target.shown, name))
+        room -= len(lines[-1]) + 1
+        if room < 0:
+            lines[-1] = _FOLDER_CLIPPED
+            break
+    return Outcome("\n".join(lines), detail="folder")
+
+
+def _listing(folder: Path, depth: int) -> Iterator[str]:
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in _LEFT_OUT:
+            continue
+        if not entry.is_dir(follow_symlinks=False):
+            yield entry.name
+            continue
+        yield f"{entry.name}/"
+        if depth > 1:
+            with suppress(OSError):  # A folder that cannot be opened is listed without contents.
+                yield from (f"{entry.name}/{name}" for name in _listing(Path(entry), depth - 1))

@@ -1,0 +1,1 @@
+"""Showing code: excerpts and diffs."""
