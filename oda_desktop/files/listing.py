@@ -1,0 +1,24 @@
+"""Listing a folder's files, without those that its ignore files name, in bounded time."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+
+from oda_desktop.cancellation import Cancellation
+from oda_desktop.errors import FileError
+from oda_desktop.files.ripgrep import Ripgrep
+
+
+def workspace_files(folder: Path, most: int, seconds: float) -> tuple[list[str], bool]:
+    """Sorted relative paths with `/` between names, and whether they are all that there are."""
+    run = Ripgrep(folder, ["--files", "--null", "--path-separator=/"], seconds, Cancellation())
+    names: list[str] = []
+    try:
+        with closing(run.pieces(b"\0")) as pieces:
+            for piece in pieces:
+                names += map(os.fsdecode, piece)
+                if len(names) > most:
+                    break
+    except (OSError, FileError):
+        return [], False
+    return sorted(names[:most]), len(names) <= most and not (run.timed_out or run.skipped_some)
