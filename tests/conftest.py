@@ -1,22 +1,36 @@
 import os
+import socket
 
 import pytest
 
 from oda_desktop import Oda
+from oda_desktop.models.providers import Provider
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("ODA_TEST_QPA", "offscreen")
 
 
+@pytest.fixture(scope="session")
+def closed_address():
+    """A port that this test run holds and never listens on, so that it refuses every request."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def _own_surroundings(tmp_path_factory, monkeypatch):
-    """No test sees the real home folder, data folder, keyring or keys."""
+def _own_surroundings(tmp_path_factory, monkeypatch, closed_address):
+    """No test sees the real home folder, data folder, keyring or keys, or a real provider."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("ODA_HOME", str(home / "oda"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL")):
+        if name.endswith(("_API_KEY", "_BASE_URL", "OLLAMA_HOST", "HF_TOKEN")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("HF_ENDPOINT", closed_address)
+    for provider in Provider:
+        if provider.facts.address:
+            monkeypatch.setenv(provider.facts.address_variable, f"{closed_address}/{provider}")
 
 
 @pytest.fixture

@@ -1,103 +1,114 @@
-"""A model behind an OpenAI-compatible server. Slow to import: keep it off the UI thread."""
+"""One reply from a model behind an HTTP API. Slow to import: keep it off the UI thread."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import CancelledError
-from urllib.parse import urlsplit
-
-from anyio.from_thread import start_blocking_portal
-from openai import AsyncOpenAI
+import httpx2
 from pydantic_ai import exceptions, messages
 from pydantic_ai.direct import model_request_stream
-from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.profiles.openai import OpenAIModelProfile
-from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.settings import ModelSettings
 
 from oda_desktop.cancellation import Cancellation, Cancelled
-from oda_desktop.models.protocol import (
-    AssistantMessage,
-    Message,
-    ModelError,
-    Request,
-    ToolCall,
-    UserMessage,
-)
+from oda_desktop.errors import OdaError
+from oda_desktop.models import failures
+from oda_desktop.models.endpoint import Endpoint
+from oda_desktop.models.protocol import AssistantMessage, ModelError, Progress, Request
+from oda_desktop.models.sdks import sdk_model
+from oda_desktop.models.translation import history_of, parameters_of, reply_of
+from oda_desktop.models.waiting import wait_for
 
 
-class HostedModel:
-    def __init__(self, base_url: str, name: str, key: str | None = None) -> None:
-        self.name = name
-        self._base_url = base_url
-        self._key = key or os.environ.get("ODA_API_KEY")
-        if not self._key and urlsplit(base_url)[:2] == ("https", "api.openai.com"):
-            self._key = os.environ.get("OPENAI_API_KEY")
+def ask(
+    endpoint: Endpoint, request: Request, progress: Progress, cancellation: Cancellation
+) -> AssistantMessage:
+    if endpoint.choice.provider.is_service and not endpoint.key:
+        raise failures.missing_key(endpoint)
+    try:
+        response = wait_for(lambda: _respond(endpoint, request, progress), cancellation)
+    except (Cancelled, OdaError):
+        raise
+    except Exception as error:  # What a server sends can trip an SDK in any way.
+        # The cause is left out because it may quote the key, and tracebacks are logged.
+        raise _explained(error, endpoint) from None
+    if response.finish_reason == "content_filter":
+        raise ModelError(f"{endpoint.choice.name} declined to answer. Rephrase the request.")
+    # The library takes a stream that just stops for a finished one.
+    reason = (response.provider_details or {}).get("finish_reason")
+    if not reason:
+        raise failures.dropped(endpoint)
+    if response.finish_reason == "error":
+        raise ModelError(f"{endpoint.choice.name} could not finish ({reason}).", passing=True)
+    return reply_of(response, endpoint.choice)
 
-    def reply(
-        self, request: Request, on_text: Callable[[str], None], cancellation: Cancellation
-    ) -> AssistantMessage:
-        with start_blocking_portal() as portal:
-            future = portal.start_task_soon(self._stream, request, on_text)
-            try:
-                with cancellation.calling(future.cancel):
-                    return future.result()
-            except CancelledError:
-                raise Cancelled from None
-            except exceptions.ModelAPIError as error:
-                passing = isinstance(
-                    error, exceptions.ModelRateLimitError | exceptions.ModelServerError
-                )
-                raise ModelError(
-                    str(error), passing=passing, retry_after=error.retry_after
-                ) from error
 
-    async def _stream(self, request: Request, on_text: Callable[[str], None]) -> AssistantMessage:
-        client = AsyncOpenAI(base_url=self._base_url, api_key=self._key or "none", max_retries=0)
-        profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
-        provider = OpenAICompatibleProvider("server", openai_client=client, profile=profile)
-        tools = [
-            ToolDefinition(
-                name=t.name,
-                description=t.description,
-                parameters_json_schema=t.parameters,
-                strict=False,
-            )
-            for t in request.tools
-        ]
-        history = [
-            messages.ModelRequest([messages.SystemPromptPart(request.instructions)]),
-            *map(_translated, request.messages),
-        ]
-        async with (
-            client,
-            model_request_stream(
-                OpenAIChatModel(self.name, provider=provider),
-                history,
-                model_request_parameters=ModelRequestParameters(function_tools=tools),
-            ) as stream,
+def import_sdk(endpoint: Endpoint) -> None:
+    """Does the slow part of a first request, and sends nothing."""
+
+    async def build() -> None:
+        async with endpoint.client() as http:
+            sdk_model(endpoint, http)
+
+    wait_for(build, Cancellation())
+
+
+async def _respond(
+    endpoint: Endpoint, request: Request, progress: Progress
+) -> messages.ModelResponse:
+    try:
+        return await _stream(endpoint, request, progress, {})
+    except exceptions.ModelHTTPError as error:
+        # OpenAI shows reasoning only to organisations that it has verified.
+        if not isinstance(error.body, dict) or error.body.get("param") != "reasoning.summary":
+            raise
+    return await _stream(endpoint, request, progress, {"thinking_summary": False})
+
+
+async def _stream(
+    endpoint: Endpoint, request: Request, progress: Progress, settings: ModelSettings
+) -> messages.ModelResponse:
+    async with (
+        endpoint.client() as http,
+        model_request_stream(
+            sdk_model(endpoint, http),
+            history_of(request, endpoint.choice),
+            model_settings=settings,
+            model_request_parameters=parameters_of(request),
+            instrument=False,
+        ) as stream,
+    ):
+        reasoned = False
+        async for event in stream:
+            match event:
+                case (
+                    messages.PartStartEvent(part=messages.TextPart(content=text))
+                    | messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text))
+                ) if text:
+                    progress.text(text)
+                case messages.PartStartEvent(part=messages.ThinkingPart(content=text)) if text:
+                    progress.reasoning(f"\n\n{text}" if reasoned else text)
+                    reasoned = True
+                case messages.PartDeltaEvent(delta=messages.ThinkingPartDelta() as delta):
+                    if delta.content_delta:
+                        progress.reasoning(delta.content_delta)
+                        reasoned = True
+                case messages.PartStartEvent(part=messages.ToolCallPart()):
+                    progress.waiting(f"{endpoint.choice.name} is preparing a step…")
+        return stream.get()
+
+
+def _explained(error: Exception, endpoint: Endpoint) -> ModelError:
+    match error:
+        case exceptions.ModelContextWindowExceededError():
+            return failures.too_long(endpoint, error.body)
+        case exceptions.ModelQuotaExceededError():
+            return failures.out_of_credit(endpoint, error.body)
+        case exceptions.ModelHTTPError():
+            return failures.refused(endpoint, error.status_code, error.body, error.retry_after)
+        case exceptions.ModelConnectionError(phase="connect") | httpx2.ConnectError():
+            return failures.unreachable(endpoint, error)
+        case (
+            exceptions.ModelConnectionError()
+            | exceptions.ModelEmptyResponseError()
+            | httpx2.TransportError()
         ):
-            async for event in stream:
-                match event:
-                    case messages.PartStartEvent(part=messages.TextPart(content=text)):
-                        on_text(text)
-                    case messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text)):
-                        on_text(text)
-            response = stream.get()
-        calls = tuple(
-            ToolCall(c.tool_name, c.args if isinstance(c.args, str) else c.args_as_json_str())
-            for c in response.tool_calls
-        )
-        return AssistantMessage(response.text or "", calls, response.finish_reason == "length")
-
-
-def _translated(message: Message) -> messages.ModelMessage:
-    if isinstance(message, UserMessage):
-        return messages.ModelRequest([messages.UserPromptPart(message.text)])
-    if isinstance(message, AssistantMessage):
-        text = [messages.TextPart(message.text)] if message.text else []
-        calls = [messages.ToolCallPart(c.name, c.arguments, c.id) for c in message.calls]
-        return messages.ModelResponse([*text, *calls])
-    return messages.ModelRequest(
-        [messages.ToolReturnPart(message.call.name, message.text, message.call.id)]
-    )
+            return failures.dropped(endpoint)
+        case exceptions.ModelAPIError(in_stream=True):
+            return failures.refused(endpoint, 500, error.body or error.message)
+    return failures.unintelligible(endpoint, error)

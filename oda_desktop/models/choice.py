@@ -1,0 +1,51 @@
+"""A model as the user chose it. It holds no key, so it may be stored and shown."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from oda_desktop.errors import OdaError
+from oda_desktop.models.providers import Provider, checked_address
+
+ASSUMED_CONTEXT = 32_768
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    provider: Provider
+    name: str
+    base_url: str = ""
+    accepts_images: bool = False
+    context_tokens: int = ASSUMED_CONTEXT
+    path: str = ""
+    """The GGUF file of a model on this computer."""
+    uses_oda_key: bool = False
+    """ODA_API_KEY names no server, so it goes only where the user said that it should."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.provider}:{self.name}@{self.path or self.base_url}"
+
+    @property
+    def place(self) -> str:
+        """Who runs it, in a word or two."""
+        facts = self.provider.facts
+        if self.provider is Provider.COMPATIBLE:
+            return urlsplit(self.base_url).netloc
+        return facts.title
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} · {self.place}"
+
+
+def compatible_choice(base_url: str, name: str) -> ModelChoice:
+    """A model on an OpenAI-compatible server, whose key, if any, is in ODA_API_KEY."""
+    return ModelChoice(
+        Provider.COMPATIBLE, checked_name(name), checked_address(base_url), uses_oda_key=True
+    )
+
+
+def checked_name(name: str) -> str:
+    if not name.strip() or not name.strip().isprintable():
+        raise OdaError("Give the model's name, as its server lists it.")
+    return name.strip()

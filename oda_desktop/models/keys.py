@@ -1,0 +1,109 @@
+"""Which key a server gets, and where keys are kept. The keyring can be slow, or ask the user."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from oda_desktop.errors import OdaError
+from oda_desktop.models.choice import ModelChoice
+from oda_desktop.models.providers import Provider
+from oda_desktop.store.settings import Settings
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+_SERVICE = "DataMind Oda"
+
+
+@dataclass(frozen=True)
+class KeyringEntries:
+    """The servers that have a key there, so that no other makes the keyring ask to be unlocked."""
+
+    addresses: tuple[str, ...] = ()
+
+
+class Keys:
+    """A key is filed under its server's address, and is found by no other."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._until_quit: dict[str, str] = {}
+
+    def can_keep(self) -> bool:
+        return _keyring() is not None
+
+    def is_kept(self, address: str) -> bool:
+        return address in self._settings.get(KeyringEntries).addresses
+
+    def is_held(self, address: str) -> bool:
+        """Whether its key is in memory alone, and lasts until Oda quits."""
+        return address in self._until_quit
+
+    def find(self, choice: ModelChoice) -> str | None:
+        variable = key_variable(choice)
+        from_environment = checked_key(os.environ[variable]) if variable else None
+        if choice.uses_oda_key and from_environment:
+            return from_environment
+        address = choice.base_url
+        return self._until_quit.get(address) or self._from_keyring(address) or from_environment
+
+    def keep(self, address: str, key: str) -> None:
+        key = checked_key(key)
+        # Each system's keyring fails with exceptions of its own.
+        with suppress(Exception):
+            if keyring := _keyring():
+                keyring.set_password(_SERVICE, address, key)
+                self._note(address, kept=True)
+                self._until_quit.pop(address, None)
+                return
+        self._until_quit[address] = key
+
+    def forget(self, address: str) -> None:
+        self._until_quit.pop(address, None)
+        if self.is_kept(address):
+            with suppress(Exception):
+                if keyring := _keyring():
+                    keyring.delete_password(_SERVICE, address)
+            self._note(address, kept=False)
+
+    def _from_keyring(self, address: str) -> str | None:
+        with suppress(Exception):
+            if self.is_kept(address) and (keyring := _keyring()):
+                return keyring.get_password(_SERVICE, address)
+        return None
+
+    def _note(self, address: str, *, kept: bool) -> None:
+        others = [a for a in self._settings.get(KeyringEntries).addresses if a != address]
+        self._settings.set(KeyringEntries((*others, address) if kept else tuple(others)))
+
+
+def key_variable(choice: ModelChoice) -> str | None:
+    """The environment variable that holds a key meant for this choice's server."""
+    provider, address = choice.provider, choice.base_url.lower()
+    names: tuple[str, ...] = ()
+    if provider is Provider.COMPATIBLE:
+        if choice.uses_oda_key:
+            names = provider.facts.key_variables
+        if address == Provider.OPENAI.facts.address == Provider.OPENAI.address():
+            names += Provider.OPENAI.facts.key_variables
+    elif address == provider.address().lower():
+        names = provider.facts.key_variables
+    return next((name for name in names if os.environ.get(name, "").strip()), None)
+
+
+def checked_key(key: str) -> str:
+    key = key.strip()
+    if not key or not key.isascii() or not key.isprintable():
+        raise OdaError("The key holds characters that no key has. Copy it again, on its own.")
+    return key
+
+
+def _keyring() -> "KeyringBackend | None":
+    import keyring
+
+    with suppress(Exception):
+        # Below 1 are the backends that drop a key, or write it to a file in the clear.
+        if (backend := keyring.get_keyring()).priority >= 1:
+            return backend
+    return None

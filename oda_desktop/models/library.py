@@ -1,0 +1,99 @@
+"""The user's saved models, and opening one. Cheap to import: the SDKs load when first needed."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oda_desktop.cancellation import Cancellation
+from oda_desktop.models.choice import ModelChoice, compatible_choice
+from oda_desktop.models.keys import Keys
+from oda_desktop.models.protocol import AssistantMessage, Model, Progress, Request
+from oda_desktop.store.settings import Settings
+
+__all__ = ["ModelChoice", "ModelLibrary", "compatible_choice"]
+
+
+@dataclass(frozen=True)
+class SavedModels:
+    choices: tuple[ModelChoice, ...] = ()
+    default_id: str = ""
+
+
+@dataclass(frozen=True)
+class _OpenModel:
+    name: str
+    accepts_images: bool
+    context_tokens: int
+    answer: Callable[[Request, Progress, Cancellation], AssistantMessage]
+
+    def reply(
+        self, request: Request, progress: Progress, cancellation: Cancellation
+    ) -> AssistantMessage:
+        return self.answer(request, progress, cancellation)
+
+
+class ModelLibrary:
+    def __init__(self, settings: Settings, data_dir: Path) -> None:
+        self.keys = Keys(settings)
+        self.downloads = data_dir / "models"
+        self._settings = settings
+        self._changing = threading.RLock()
+
+    def saved(self) -> list[ModelChoice]:
+        return list(self._settings.get(SavedModels).choices)
+
+    def find(self, id: str) -> ModelChoice | None:
+        return next((choice for choice in self.saved() if choice.id == id), None)
+
+    def default(self) -> ModelChoice | None:
+        """The first saved model, until the user picks one."""
+        saved = self._settings.get(SavedModels)
+        return self.find(saved.default_id) or next(iter(saved.choices), None)
+
+    def set_default(self, choice: ModelChoice) -> None:
+        """Saves it too, if it is new."""
+        with self._changing:
+            if self.find(choice.id) is None:
+                self.save(choice)
+            self._settings.set(replace(self._settings.get(SavedModels), default_id=choice.id))
+
+    def save(self, choice: ModelChoice, key: str | None = None) -> None:
+        """Adds or updates it. A key replaces its server's key, and may wait for the keyring."""
+        if key:
+            self.keys.keep(choice.base_url, key)
+        with self._changing:
+            saved = self._settings.get(SavedModels)
+            by_id = {other.id: other for other in (*saved.choices, choice)}
+            self._settings.set(replace(saved, choices=tuple(by_id.values())))
+
+    def remove(self, choice: ModelChoice) -> None:
+        """A server's key goes with its last model, which may wait for the keyring."""
+        with self._changing:
+            saved = self._settings.get(SavedModels)
+            others = tuple(other for other in saved.choices if other.id != choice.id)
+            self._settings.set(replace(saved, choices=others))
+        if all(other.base_url != choice.base_url for other in others):
+            self.keys.forget(choice.base_url)
+
+    def open(self, choice: ModelChoice) -> Model:
+        """Quick: whatever is slow happens in the model's `reply`."""
+
+        def answer(request: Request, progress: Progress, stop: Cancellation) -> AssistantMessage:
+            from oda_desktop.models.endpoint import Endpoint
+            from oda_desktop.models.hosted import ask
+
+            return ask(Endpoint(choice, self.keys.find(choice)), request, progress, stop)
+
+        return _OpenModel(choice.name, choice.accepts_images, choice.context_tokens, answer)
+
+    def warm_up(self) -> None:
+        """Imports the default model's SDK, so that the first prompt need not wait for it."""
+        if choice := self.default():
+            from oda_desktop.models.endpoint import Endpoint
+            from oda_desktop.models.hosted import import_sdk
+
+            import_sdk(Endpoint(choice))
+
+    def close(self) -> None:
+        """Ends the model on this computer, if it runs."""

@@ -1,0 +1,22 @@
+"""Running asynchronous requests from a plain thread, so that Stop ends them at once."""
+
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError
+from typing import TypeVar
+
+from anyio.from_thread import start_blocking_portal
+
+from oda_desktop.cancellation import Cancellation, Cancelled
+
+T = TypeVar("T")
+
+
+def wait_for(work: Callable[[], Awaitable[T]], cancellation: Cancellation) -> T:
+    cancellation.check()
+    with start_blocking_portal() as portal:
+        future = portal.start_task_soon(work)
+        try:
+            with cancellation.calling(future.cancel):
+                return future.result()
+        except CancelledError:
+            raise Cancelled from None
