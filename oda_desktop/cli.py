@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from oda_desktop import terminal
 from oda_desktop.chat.oda import Oda
 from oda_desktop.errors import OdaError
+from oda_desktop.models.library import compatible_choice
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,8 +53,6 @@ def _run(words: list[str]) -> int:
     if not options.prompt.strip():
         parser.error("PROMPT needs some text")
 
-    from oda_desktop.models.hosted import HostedModel
-
-    model = HostedModel(options.base_url, options.model)
+    choice = compatible_choice(options.base_url, options.model)
     with Oda() as oda:
-        return terminal.run(oda.new_chat(options.folder), options.prompt, model)
+        return terminal.run(oda.new_chat(options.folder), options.prompt, oda.models.open(choice))

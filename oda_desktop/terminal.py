@@ -3,16 +3,17 @@
 import re
 import signal
 import sys
+import threading
 from pathlib import Path
 
 from oda_desktop.cancellation import Cancellation, Cancelled
 from oda_desktop.chat.chat import Chat
-from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, TextStreamed
+from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, TextStreamed, Waiting
 from oda_desktop.chat.items import Notice, Reply, Step, Summary
 from oda_desktop.files.paths import shown_path
 from oda_desktop.models.protocol import Model
 from oda_desktop.phrases import counted, encodable, line_counts
-from oda_desktop.tools.outcome import Decision
+from oda_desktop.tools.outcome import Decision, Question
 
 # Text from files and models must not steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -44,9 +45,11 @@ def printable(text: str) -> str:
 
 def _draw(event: Event, folder: Path) -> None:
     match event:
-        case TextStreamed(text=text):
+        case TextStreamed(text=text, is_reasoning=False):
             _say(text, end="")
-        case ItemChanged(Reply(streaming=False)):
+        case Waiting(reason, noteworthy=True):
+            print(f"oda: {printable(reason)}", file=sys.stderr)
+        case ItemChanged(Reply(streaming=False) as reply) if reply.text:
             _say("")
         case ItemChanged(Step(unfinished=False) as step):
             counts = line_counts(*step.line_counts) if step.line_counts else ""
@@ -67,11 +70,17 @@ def _say(text: str, end: str = "\n") -> None:
 
 
 class _Approver:
-    asking = False
+    def __init__(self) -> None:
+        self.asking = False
+        self._one_at_a_time = threading.Lock()
 
     def __call__(self, step: Step, cancellation: Cancellation) -> Decision:
         assert step.question is not None
-        _say("\n".join(filter(None, (step.question.text, step.question.patch))))
+        with self._one_at_a_time:  # Helper chats ask from their own threads.
+            return self._ask(step.question, cancellation)
+
+    def _ask(self, question: Question, cancellation: Cancellation) -> Decision:
+        _say("\n".join(filter(None, (question.text, question.command, question.patch))))
         self.asking = True
         try:
             cancellation.check()

@@ -11,18 +11,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oda_desktop.cancellation import Cancelled
-from oda_desktop.chat.events import Listener
+from oda_desktop.chat.drafts import Draft, Unsent
+from oda_desktop.chat.events import Listener, Tokens
 from oda_desktop.chat.items import Item, Prompt, Status, Step
+from oda_desktop.chat.pictures import PictureRef
 from oda_desktop.chat.rewinding import Rewinding
+from oda_desktop.chat.transcript import Transcript
 from oda_desktop.chat.versions import Fork
 from oda_desktop.errors import FileError, OdaError, StoreError
 from oda_desktop.files.diff import Patch
-from oda_desktop.files.paths import existing_folder
+from oda_desktop.files.paths import existing_folder, real_path
+from oda_desktop.files.pictures import ImageSettings, prepare_picture
 from oda_desktop.files.places import Access, Mode
+from oda_desktop.models.library import ModelChoice
 from oda_desktop.models.protocol import Model, ToolCall
 from oda_desktop.phrases import encodable
 from oda_desktop.record.export import Export, export_patch
 from oda_desktop.record.review import ChangedFile, FileReview, Stretch, changed_files, review_file
+from oda_desktop.store import codec
+from oda_desktop.store.settings import Settings
+from oda_desktop.tools.outcome import Picture
 
 if TYPE_CHECKING:
     from oda_desktop.chat.steps import Approver
@@ -50,11 +58,24 @@ class Chat(Rewinding):
         self._state.set_text("title", " ".join(title.split()))
 
     @property
-    def draft(self) -> str:
-        return self._state.text("draft")
+    def unsent(self) -> Unsent:
+        return codec.decode(Unsent, self._state.text("unsent"))
 
-    def save_draft(self, text: str) -> None:
-        self._state.set_text("draft", text)
+    def save_unsent(self, unsent: Unsent) -> None:
+        self._state.set_text("unsent", codec.encode(unsent))
+
+    @property
+    def model(self) -> ModelChoice | None:
+        """The model chosen for this chat. Without one, `send` uses the default model."""
+        chosen = self._state.text("model")
+        return self._state.models.find(chosen) if chosen else None
+
+    def set_model(self, choice: ModelChoice) -> None:
+        self._state.set_text("model", choice.id)
+
+    @property
+    def tokens(self) -> Tokens:
+        return self._state.tokens()
 
     @property
     def access(self) -> Access:
@@ -82,6 +103,22 @@ class Chat(Rewinding):
     def item(self, item_id: int | str) -> Item:
         return self._state.item(item_id, Item)
 
+    def helper_items(self, step: Step) -> list[Item]:
+        if step.helper_version is None:
+            return []
+        return Transcript(self._state.database, step.helper_version, self._state.emit).items()
+
+    def picture(self, reference: PictureRef) -> Picture:
+        return self._state.pictures.get(reference)
+
+    def attach_picture(self, data: bytes) -> PictureRef:
+        """Check, turn upright, scale and store an image, for a Draft to carry."""
+        accepted = Settings(self._state.database).get(ImageSettings).accepted_types
+        ready = prepare_picture(data, accepted)
+        return self._state.pictures.put(
+            Picture(ready.media_type, ready.data, ready.width, ready.height)
+        )
+
     def prompts(self) -> list[Prompt]:
         return self._state.transcript().of_kind(Prompt)
 
@@ -93,21 +130,25 @@ class Chat(Rewinding):
         """Where the current version parts from others, by the id of the item at that place."""
         return self._state.versions.forks(self._state.transcript().spans)
 
-    def add_prompt(self, text: str) -> Prompt:
+    def add_prompt(self, message: str | Draft) -> Prompt:
         """Add a user message, which is a point to rewind to. Calls no model."""
-        if not isinstance(text, str) or not text.strip():
+        draft = Draft(message) if isinstance(message, str) else message
+        if not isinstance(draft, Draft) or draft.is_empty:
             raise OdaError("A message needs some text.")
-        state = self._state
+        state, text = self._state, encodable(draft.text)
         with state.working():
             position = state.close_turn()
             if not self.title:
-                self.rename(_title_from(text))
+                self.rename(_title_from(text) or "Attachment")
+            # Attaching a file is leave to read it.
+            if files := tuple(real_path(self.folder / path) for path in draft.files):
+                state.allow(readable=files)
             state.touch()
-            return state.transcript().add(Prompt(encodable(text), position))
+            return state.transcript().add(Prompt(text, position, draft.pictures, files))
 
     def call(self, tool: str, /, **arguments: object) -> Step:
         """Run one step as if the model had called it. Bad input is refused, never raised."""
-        from oda_desktop.chat.steps import Conversation  # The tools are slow to import.
+        from oda_desktop.chat.turn import converse_in  # The tools are slow to import.
 
         try:
             call = ToolCall(str(tool), json.dumps(arguments, default=_path_text))
@@ -115,7 +156,8 @@ class Chat(Rewinding):
             return _unstored(tool, f"The arguments are not JSON values, so nothing ran: {error}")
         try:
             with self._state.working() as cancellation:
-                conversation = Conversation(self._state, self._state.transcript(), cancellation)
+                model = self._state.models.open(choice) if (choice := self.model) else None
+                conversation = converse_in(self._state, cancellation, model)
                 step = conversation.begin(call, Status.RUNNING)
                 try:
                     return conversation.run(step)
@@ -125,22 +167,29 @@ class Chat(Rewinding):
         except OdaError as error:
             return _unstored(tool, str(error))
 
-    def send(self, text: str, model: Model, approver: Approver | None = None) -> TurnResult:
+    def send(
+        self, message: str | Draft, model: Model | None = None, approver: Approver | None = None
+    ) -> TurnResult:
         """Run a whole turn, and return when it ends. With no `approver`, asking is refusing."""
-        from oda_desktop.chat.steps import Conversation  # The tools are slow to import.
-        from oda_desktop.chat.turn import run_turn
-
-        state = self._state
+        state, model = self._state, model or self._usual_model()
         with state.working() as cancellation:
-            self.add_prompt(text)
+            self.add_prompt(message)
+            from oda_desktop.chat.turn import converse_in, run_turn  # Slow to import.
+
             try:
-                return run_turn(
-                    Conversation(state, state.transcript(), cancellation, approver), model
-                )
+                return run_turn(converse_in(state, cancellation, model, approver))
             finally:
                 with suppress(StoreError):  # The next use of the chat does it instead.
                     state.close_unfinished()
                     state.close_turn()
+
+    def compact(self, model: Model | None = None) -> TurnResult:
+        """Have the history summarised for the model. The transcript stays whole."""
+        from oda_desktop.chat.turn import converse_in, run_compaction  # Slow to import.
+
+        model = model or self._usual_model()
+        with self._state.working() as cancellation:
+            return run_compaction(converse_in(self._state, cancellation, model))
 
     def stop(self) -> None:
         """Ask the running turn to stop, without waiting for it."""
@@ -191,6 +240,12 @@ class Chat(Rewinding):
         with self._alone():
             self._state.close_turn()
             self._state.record.free()
+
+    def _usual_model(self) -> Model:
+        choice = self.model or self._state.models.default()
+        if choice is None:
+            raise OdaError("Choose a model first.")
+        return self._state.models.open(choice)
 
 
 def _title_from(text: str) -> str:

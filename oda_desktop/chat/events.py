@@ -9,6 +9,8 @@ from oda_desktop.chat.items import Item
 @dataclass(frozen=True)
 class ItemAdded:
     item: Item
+    helper_of: int | None = None
+    """The step whose helper chat it belongs to."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,26 @@ class ItemChanged:
 class TextStreamed:
     item_id: int
     text: str
+    is_reasoning: bool = False
+
+
+@dataclass(frozen=True)
+class OutputShown:
+    """All that is kept so far of a running command's output."""
+
+    item_id: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """What a chat has used. It is an event too."""
+
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+    in_context: int = 0
+    """How long the conversation was at the model's last reply."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +49,8 @@ class Waiting:
     """Nothing else will come for a while; `reason` says why."""
 
     reason: str
+    noteworthy: bool = False
+    """It is more than the usual wait for a reply."""
 
 
 @dataclass(frozen=True)
@@ -34,5 +58,5 @@ class VersionChanged:
     """Another version is current: the whole transcript must be read again."""
 
 
-Event = ItemAdded | ItemChanged | TextStreamed | Waiting | VersionChanged
+Event = ItemAdded | ItemChanged | TextStreamed | OutputShown | Tokens | Waiting | VersionChanged
 Listener = Callable[[Event], None]

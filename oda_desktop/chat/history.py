@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from oda_desktop.chat.items import Item, Prompt, Reply, Restore, Step
+from oda_desktop.chat.items import Compaction, Item, Prompt, Reply, Restore, Step
+from oda_desktop.chat.pictures import PictureRef
 from oda_desktop.errors import Refusal
 from oda_desktop.files.paths import shown_path
 from oda_desktop.models.protocol import (
@@ -18,35 +19,68 @@ from oda_desktop.models.protocol import (
 )
 from oda_desktop.phrases import encodable
 from oda_desktop.record.restore import FileResult
+from oda_desktop.tools.outcome import Picture
 from oda_desktop.tools.tool import parse_arguments
 
 _LISTED_FILES = 50
+_PLACEHOLDER = "[A picture stood here, but this model takes no images.]"
 
 
-def messages_from(items: Iterable[Item], folder: Path) -> list[Message]:
-    """Every call is followed by its result, and no message is empty."""
+def still_sent(items: list[Item]) -> list[Item]:
+    """The newest summary of the history, if there is one, and what it does not cover."""
+    summary = next((item for item in reversed(items) if isinstance(item, Compaction)), None)
+    if summary is None:
+        return items
+    kept = [i for i in items if i.id >= summary.keeps_from and not isinstance(i, Compaction)]
+    return [summary, *kept]
+
+
+def messages_from(
+    items: Iterable[Item], folder: Path, load: Callable[[PictureRef], Picture] | None
+) -> list[Message]:
+    """Every call is followed by its result, and no message is empty.
+
+    With no way to `load` pictures, a placeholder stands for each.
+    """
+
+    def content(text: str, pictures: tuple[PictureRef, ...]) -> tuple[str, tuple[Picture, ...]]:
+        if load:
+            return text, tuple(map(load, pictures))
+        return "\n".join([text, *[_PLACEHOLDER] * len(pictures)]), ()
+
     messages: list[Message] = []
     reply_at = None
     for item in items:
         if isinstance(item, Step):
             if reply_at is None or not item.joins_previous:
                 reply_at = len(messages)
-                messages.append(AssistantMessage())
+                messages.append(AssistantMessage(replay=item.replay))
             reply = messages[reply_at]
             assert isinstance(reply, AssistantMessage)
             call = _call_of(item)
             messages[reply_at] = replace(reply, calls=(*reply.calls, call))
-            messages.append(ToolResult(call, item.text or "Interrupted before it finished."))
+            text = item.text or "Interrupted before it finished."
+            messages.append(ToolResult(call, *content(text, item.pictures)))
             continue
         reply_at = None
         if isinstance(item, Prompt):
-            messages.append(UserMessage(item.text))
-        elif isinstance(item, Reply) and item.text.strip():
+            messages.append(UserMessage(*content(_text_of(item, folder), item.pictures)))
+        elif isinstance(item, Reply):
             reply_at = len(messages)
-            messages.append(AssistantMessage(item.text))
+            messages.append(
+                AssistantMessage(item.text if item.text.strip() else "", (), item.replay)
+            )
+        elif isinstance(item, Compaction):
+            messages.append(UserMessage(f"[Note from Oda] The conversation so far:\n{item.text}"))
         elif isinstance(item, Restore) and (note := _note_of(item, folder)):
             messages.append(UserMessage(note))
-    return messages
+    return [m for m in messages if not isinstance(m, AssistantMessage) or m.text or m.calls]
+
+
+def _text_of(prompt: Prompt, folder: Path) -> str:
+    attached = [f"[Attached file: {encodable(shown_path(path, folder))}]" for path in prompt.files]
+    parts = (prompt.expansion, prompt.text.strip() and prompt.text, *attached)
+    return "\n\n".join(filter(None, parts)) or "[Attached picture]"
 
 
 def _call_of(step: Step) -> ToolCall:

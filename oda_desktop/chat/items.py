@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
+from oda_desktop.chat.pictures import PictureRef
 from oda_desktop.record.restore import Result
 from oda_desktop.record.review import ChangedFile, Stretch
-from oda_desktop.tools.outcome import Excerpt, Question
+from oda_desktop.tools.outcome import CommandReport, Excerpt, Hit, Question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,12 +25,18 @@ class Prompt(Item):
     text: str
     position: int
     """The record's position when its turn started."""
+    pictures: tuple[PictureRef, ...] = ()
+    files: tuple[Path, ...] = ()
+    expansion: str = ""
+    """What the model is sent besides the text: the instructions of a skill that it names."""
 
 
 @dataclass(frozen=True)
 class Reply(Item):
     text: str
     streaming: bool = False
+    reasoning: str = ""
+    replay: str = ""
 
     @property
     def unfinished(self) -> bool:
@@ -60,6 +68,12 @@ class Step(Item):
     question: Question | None = None
     line_counts: tuple[int, int] | None = None
     """Lines added and removed, if it changed a file."""
+    pictures: tuple[PictureRef, ...] = ()
+    hits: tuple[Hit, ...] = ()
+    command: CommandReport | None = None
+    helper_version: int | None = None
+    replay: str = ""
+    """As a Reply's, when the model's reply began with this call."""
 
     @property
     def ok(self) -> bool:
@@ -114,6 +128,14 @@ class Notice(Item):
     is_error: bool = True
 
 
+@dataclass(frozen=True)
+class Compaction(Item):
+    """From here on, the model gets `text` in place of the items before `keeps_from`."""
+
+    text: str
+    keeps_from: int
+
+
 KINDS: dict[str, type[Item]] = {
-    kind.__name__: kind for kind in (Prompt, Reply, Step, Summary, Restore, Notice)
+    kind.__name__: kind for kind in (Prompt, Reply, Step, Summary, Restore, Notice, Compaction)
 }

@@ -1,5 +1,6 @@
 """A data folder with its chats: where every use of Oda starts."""
 
+import json
 import os
 import threading
 import time
@@ -16,6 +17,7 @@ from oda_desktop.chat.versions import Versions
 from oda_desktop.errors import OdaError, StoreError
 from oda_desktop.files.paths import existing_folder, real_path
 from oda_desktop.files.places import Access, starting_mode
+from oda_desktop.models.library import ModelLibrary
 from oda_desktop.record.journal import Journal
 from oda_desktop.store import codec
 from oda_desktop.store.database import Database
@@ -41,6 +43,7 @@ class Oda:
         self.data_dir = real_path(Path(data_dir or default_data_dir()).expanduser())
         self._database = Database(self.data_dir / "oda.sqlite3")
         self.settings = Settings(self._database)
+        self.models = ModelLibrary(self.settings, self.data_dir)
         self._journal = Journal(self._database)
         self._open: dict[int, tuple[ChatState, Chat]] = {}
         self._open_lock = threading.Lock()
@@ -61,6 +64,7 @@ class Oda:
             state.stop()
         for state in states:
             state.lock.wait_for_threads()
+        self.models.close()
         self._database.close()
 
     def new_chat(self, folder: str | Path) -> Chat:
@@ -85,6 +89,22 @@ class Oda:
             for chat_id, title, folder, updated, stored in self._database.rows(sql)
         ]
 
+    def search_chats(self, words: str) -> set[int]:
+        """The chats whose title, or a message in any version, holds `words` in any case."""
+        wanted = words.casefold()
+        found = {chat.id for chat in self.chats() if wanted in chat.title.casefold()}
+        sql = (
+            "SELECT data FROM versions CROSS JOIN items ON version_id = versions.id"
+            " WHERE chat_id = ? AND kind IN ('Prompt', 'Reply')"
+        )
+        for chat in self.chats():
+            if chat.id not in found and any(
+                wanted in json.loads(data)["text"].casefold()
+                for (data,) in self._database.rows(sql, (chat.id,))
+            ):
+                found.add(chat.id)
+        return found
+
     def delete_chat(self, chat_id: int | str) -> None:
         """Frees its copies too. The user's files stay as they are."""
         state, _ = self._opened(chat_id)
@@ -104,6 +124,6 @@ class Oda:
             raise OdaError(f"There is no chat with the id {chat_id!r}.") from None
         with self._open_lock:
             if number not in self._open:
-                state = ChatState(self._database, self._journal, number)
+                state = ChatState(self._database, self._journal, self.models, number)
                 self._open[number] = state, Chat(state)
             return self._open[number]

@@ -3,19 +3,22 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from oda_desktop.cancellation import Cancellation
-from oda_desktop.chat.events import Event, Listener
+from oda_desktop.chat.events import Event, Listener, Tokens
 from oda_desktop.chat.items import Item, Reply, Restore, Status, Step, Summary
+from oda_desktop.chat.pictures import Pictures
 from oda_desktop.chat.transcript import Transcript, item_from
 from oda_desktop.chat.versions import Versions
 from oda_desktop.errors import OdaError
 from oda_desktop.files.places import Access
+from oda_desktop.models.library import ModelLibrary
+from oda_desktop.models.protocol import Usage
 from oda_desktop.phrases import encodable
 from oda_desktop.record.journal import Journal
 from oda_desktop.record.log import Cause
@@ -32,8 +35,12 @@ _OF_CHAT = "FROM versions CROSS JOIN items ON versions.id = version_id WHERE cha
 
 
 class ChatState:
-    def __init__(self, database: Database, journal: Journal, chat_id: int) -> None:
+    def __init__(
+        self, database: Database, journal: Journal, models: ModelLibrary, chat_id: int
+    ) -> None:
         self.id = chat_id
+        self.models = models
+        self.pictures = Pictures(database, chat_id)
         self.database = database
         self.folder = Path(os.fsdecode(self._get("folder")))
         self.record = Record(database, journal, chat_id, self.folder)
@@ -58,6 +65,32 @@ class ChatState:
 
     def set_access(self, access: Access) -> None:
         self.set_text("access", codec.encode(access))
+
+    def allow(self, readable: Iterable[Path] = (), commands: Iterable[str] = ()) -> None:
+        with self.database.transaction():
+            access = self.access()
+            self.set_access(
+                replace(
+                    access,
+                    readable=tuple(dict.fromkeys((*access.readable, *readable))),
+                    commands=tuple(dict.fromkeys((*access.commands, *commands))),
+                )
+            )
+
+    def tokens(self) -> Tokens:
+        return codec.decode(Tokens, self.text("tokens"))
+
+    def count_tokens(self, usage: Usage, in_context: int | None) -> None:
+        with self.database.transaction():
+            old = self.tokens()
+            tokens = Tokens(
+                old.input + usage.input_tokens,
+                old.cached + usage.cached_tokens,
+                old.output + usage.output_tokens,
+                old.in_context if in_context is None else in_context,
+            )
+            self.set_text("tokens", codec.encode(tokens))
+        self.emit(tokens)
 
     def touch(self) -> None:
         self.database.execute("UPDATE chats SET updated = ? WHERE id = ?", (time.time(), self.id))

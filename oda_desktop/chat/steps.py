@@ -4,16 +4,19 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from oda_desktop.cancellation import Cancellation, Cancelled
+from oda_desktop.chat.events import OutputShown
 from oda_desktop.chat.items import Status, Step
 from oda_desktop.chat.state import ChatState
 from oda_desktop.chat.transcript import Transcript
-from oda_desktop.errors import OdaError, StoreError
+from oda_desktop.errors import OdaError, Refusal, StoreError
 from oda_desktop.files.places import Places
-from oda_desktop.models.protocol import ToolCall
+from oda_desktop.models.protocol import Model, ToolCall
 from oda_desktop.phrases import encodable
+from oda_desktop.store.settings import Settings
 from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Decision, Question
 from oda_desktop.tools.reading import Reading
@@ -46,12 +49,21 @@ class Conversation:
     state: ChatState
     transcript: Transcript
     cancellation: Cancellation
-    approver: Approver | None = None
-    toolbox: Toolbox = field(default_factory=Toolbox)
+    model: Model | None
+    approver: Approver | None
+    toolbox: Toolbox
+    run_helper: Callable[["Conversation", Step, str], str] | None
+    """None in a helper chat, which has no helpers of its own."""
 
-    def begin(self, call: ToolCall, status: Status, *, joins_previous: bool = False) -> Step:
+    def begin(
+        self, call: ToolCall, status: Status, *, joins_previous: bool = False, replay: str = ""
+    ) -> Step:
         title, subject = self.toolbox.heading(call.name, call.arguments, self.state.folder)
-        step = Step(call.name, call.arguments, title, subject, status, joins_previous)
+        step = Step(
+            call.name, call.arguments, title, subject, status, joins_previous, replay=replay
+        )
+        if call.name == "helper" and self.run_helper:
+            step = replace(step, helper_version=self.state.versions.start())
         return self.transcript.add(step)
 
     def run(self, step: Step) -> Step:
@@ -59,16 +71,9 @@ class Conversation:
         if step.status is not Status.RUNNING:
             step = self.transcript.update(replace(step, status=Status.RUNNING))
         reads = _StepReads(self.transcript)
-        context = Context(
-            step.id,
-            Places(self.state.folder, self.state.access()),
-            self.state.record,
-            reads,
-            self.cancellation,
-            ask=(lambda question: self._ask(step, question)) if self.approver else None,
-        )
         try:
-            outcome = self.toolbox.run(context, step.tool, step.arguments)
+            outcome = self.toolbox.run(self._context(step, reads), step.tool, step.arguments)
+            pictures = tuple(map(self.state.pictures.put, outcome.pictures))
         except Cancelled:
             raise
         except OdaError as refusal:
@@ -80,11 +85,14 @@ class Conversation:
         else:
             step = replace(
                 step,
-                status=Status.DONE,
+                status=Status.INTERRUPTED if outcome.interrupted else Status.DONE,
                 text=encodable(outcome.text),
                 detail=outcome.detail,
                 excerpt=outcome.excerpt,
                 remarks=outcome.remarks,
+                pictures=pictures,
+                hits=outcome.hits,
+                command=outcome.command,
             )
         step = replace(step, line_counts=self.state.line_counts(step.id))
         # The result is true whether or not a full disk lets it be stored.
@@ -92,13 +100,31 @@ class Conversation:
             self.transcript.finish_step(step, reads.new)
         return step
 
+    def _context(self, step: Step, reads: _StepReads) -> Context:
+        model = self.model
+        return Context(
+            step.id,
+            Places(self.state.folder, self.state.access()),
+            self.state.record,
+            reads,
+            self.cancellation,
+            ask=partial(self._ask, step) if self.approver else None,
+            settings=Settings(self.state.database),
+            text_only_model=model.name if model and not model.accepts_images else None,
+            show_output=lambda text: self.transcript.emit(OutputShown(step.id, text)),
+            run_helper=partial(self._help, step),
+        )
+
+    def _help(self, step: Step, task: str) -> str:
+        if self.run_helper is None:
+            raise Refusal("A helper chat cannot start helpers of its own.")
+        return self.run_helper(self, step, task)
+
     def _ask(self, step: Step, question: Question) -> Decision:
         assert self.approver is not None
         asking = self.transcript.update(replace(step, status=Status.ASKING, question=question))
         decision = self.approver(asking, self.cancellation)
         self.transcript.update(step)
-        if decision.allowed and decision.for_chat and question.scope:
-            with self.state.database.transaction():
-                access = self.state.access()
-                self.state.set_access(replace(access, readable=(*access.readable, question.scope)))
+        if decision.allowed and decision.for_chat:
+            self.state.allow(filter(None, [question.scope]), filter(None, [question.command]))
         return decision

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from oda_desktop.chat.events import ItemAdded, ItemChanged, Listener
-from oda_desktop.chat.items import KINDS, Item
+from oda_desktop.chat.items import KINDS, Compaction, Item
 from oda_desktop.store import codec
 from oda_desktop.store.database import Database
 from oda_desktop.tools.reading import Reading
@@ -42,8 +42,10 @@ class Transcript:
         return sorted(found for (listed,) in rows for found in json.loads(listed))
 
     def items(self, after: int = 0) -> list[Item]:
-        sql = "SELECT id, kind, data FROM items WHERE version_id = ? AND id < ? AND id > ?"
+        sql = (
+            "SELECT id, kind, data FROM items WHERE version_id = ? AND id < ? AND id > ?"
             " ORDER BY id"
+        )
         return [
             item_from(row)
             for span in self.spans
@@ -86,12 +88,14 @@ class Transcript:
         )
 
     def reading(self, path: Path) -> Reading | None:
+        """What was read before the history was summarised no longer counts."""
+        forgotten = max(self.ids(Compaction), default=0)
         sql = (
             "SELECT digest, unread FROM reads WHERE version_id = ? AND item_id < ? AND path = ?"
-            " ORDER BY item_id DESC LIMIT 1"
+            " AND item_id > ? ORDER BY item_id DESC LIMIT 1"
         )
         for span in reversed(self.spans):
-            if row := self._database.row(sql, (*span, os.fsencode(path))):
+            if row := self._database.row(sql, (*span, os.fsencode(path), forgotten)):
                 return Reading(row[0], tuple((start, end) for start, end in json.loads(row[1])))
         return None
 

@@ -1,27 +1,32 @@
 """The turn loop: ask the model, run its calls in order, and repeat until it has none."""
 
-import platform
-import time
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib import resources
-from string import Template
+from functools import cache
+from itertools import groupby
 
-from oda_desktop.cancellation import Cancelled
-from oda_desktop.chat.events import TextStreamed, Waiting
-from oda_desktop.chat.history import messages_from
-from oda_desktop.chat.items import Notice, Reply, Status, Step
-from oda_desktop.chat.steps import Conversation
+from oda_desktop.cancellation import Cancellation, Cancelled
+from oda_desktop.chat.asking import Stream, ask
+from oda_desktop.chat.compaction import compact, estimated_tokens
+from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, OutputShown
+from oda_desktop.chat.history import messages_from, still_sent
+from oda_desktop.chat.instructions import instructions_for
+from oda_desktop.chat.items import Notice, Prompt, Status, Step
+from oda_desktop.chat.state import ChatState
+from oda_desktop.chat.steps import Approver, Conversation
 from oda_desktop.chat.transcript import Transcript
-from oda_desktop.errors import OdaError, StoreError
-from oda_desktop.models.protocol import AssistantMessage, Model, ModelError, Request
+from oda_desktop.errors import OdaError, Refusal, StoreError
+from oda_desktop.models.protocol import AssistantMessage, ContextFull, Model, ModelError, Request
 from oda_desktop.phrases import encodable
+from oda_desktop.tools.toolbox import TOOLS, Toolbox
 
 _SAME_FAILURES = 3
-_SAVE_SECONDS = 0.5
-RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
-_LONGEST_RETRY_AFTER = 300
+_SUMMARIES_WITHOUT_PROGRESS = 5
+_NEARLY_FULL = 0.8
+_HELPERS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,34 @@ class TurnResult:
         return self.error is None and not self.stopped
 
 
-def run_turn(conversation: Conversation, model: Model) -> TurnResult:
+def converse_in(
+    state: ChatState,
+    cancellation: Cancellation,
+    model: Model | None,
+    approver: Approver | None = None,
+) -> Conversation:
+    transcript = state.transcript()
+    return Conversation(state, transcript, cancellation, model, approver, Toolbox(), _run_helper)
+
+
+def run_turn(conversation: Conversation) -> TurnResult:
+    return _reported(conversation, _Turn(conversation).run)
+
+
+def run_compaction(conversation: Conversation) -> TurnResult:
+    def work() -> str:
+        assert conversation.model is not None
+        items = conversation.transcript.items()
+        if not compact(conversation, conversation.model, items, mid_turn=False):
+            conversation.transcript.add(Notice("There is nothing to summarise.", is_error=False))
+        return ""
+
+    return _reported(conversation, work)
+
+
+def _reported(conversation: Conversation, work: Callable[[], str]) -> TurnResult:
     try:
-        return TurnResult(_converse(conversation, model))
+        return TurnResult(work())
     except Cancelled:
         result, notice = TurnResult(stopped=True), Notice("Stopped.", is_error=False)
     except OdaError as error:
@@ -48,95 +78,124 @@ def run_turn(conversation: Conversation, model: Model) -> TurnResult:
     return result
 
 
-def _converse(conversation: Conversation, model: Model) -> str:
-    transcript, folder = conversation.transcript, conversation.state.folder
-    template = resources.files("oda_desktop.resources").joinpath("system_prompt.md")
-    instructions = Template(template.read_text("utf-8")).substitute(
-        folder=encodable(str(folder)), system=platform.system()
-    )
-    tools = conversation.toolbox.descriptions()
-    items = transcript.items()
-    failures: Counter[tuple[str, str, str]] = Counter()
-    while True:
-        request = Request(instructions, messages_from(items, folder), tools)
-        reply = _reply_with_retries(conversation, model, request)
-        if not reply.calls:
-            if reply.cut_short:
-                raise ModelError("The reply was cut short: the model reached its limit of output.")
-            if not reply.text.strip():
-                raise ModelError("The model sent an empty reply.")
-            return reply.text
-        steps = [
-            conversation.begin(call, Status.WAITING, joins_previous=bool(number or reply.text))
-            for number, call in enumerate(reply.calls)
-        ]
-        for step in steps:
-            _watch_for_a_loop(conversation.run(step), failures)
-        items += transcript.items(after=items[-1].id)
+class _Turn:
+    def __init__(self, conversation: Conversation) -> None:
+        assert conversation.model is not None
+        self._conversation = conversation
+        self._model = conversation.model
+        self._is_helper = conversation.run_helper is None
+        self._instructions = instructions_for(conversation.state, helper=self._is_helper)
+        self._items = conversation.transcript.items()
+        self._load = cache(conversation.state.pictures.get) if self._model.accepts_images else None
+        self._tokens_per_estimate = 1.0
+        self._failures: Counter[tuple[str, str, str]] = Counter()
+        self._summaries = 0
 
+    def run(self) -> str:
+        while True:
+            reply, shown = self._next_reply()
+            if not reply.calls:
+                if reply.cut_short:
+                    raise ModelError("The reply was cut short at the model's limit of output.")
+                if not reply.text.strip() and isinstance(self._items[-1], Prompt):
+                    raise ModelError("The model sent an empty reply.")
+                return reply.text
+            steps = [
+                self._conversation.begin(
+                    call,
+                    Status.WAITING,
+                    joins_previous=shown or number > 0,
+                    replay="" if shown or number else reply.replay,
+                )
+                for number, call in enumerate(reply.calls)
+            ]
+            self._run_steps(steps)
 
-def _watch_for_a_loop(step: Step, failures: Counter[tuple[str, str, str]]) -> None:
-    """Only a change to a file counts as progress: reading and failing in turn is a loop too."""
-    if step.line_counts:
-        failures.clear()
-    elif not step.ok:
-        failures[key := (step.tool, step.arguments, step.text)] += 1
-        if failures[key] == _SAME_FAILURES:
-            raise OdaError(
-                f"Oda stopped this turn because the model repeated the same failing {step.tool} "
-                f"call {_SAME_FAILURES} times. Rephrase the request, or try another model."
-            )
-
-
-def _reply_with_retries(
-    conversation: Conversation, model: Model, request: Request
-) -> AssistantMessage:
-    """No step has run when a request fails, so repeating it repeats no step."""
-    transcript, cancellation = conversation.transcript, conversation.cancellation
-    pauses = list(RETRY_SECONDS)
-    while True:
-        cancellation.check()
-        transcript.emit(Waiting(f"Waiting for {model.name}…"))
-        stream = _Stream(transcript)
+    def _next_reply(self) -> tuple[AssistantMessage, bool]:
+        """The reply, and whether it has an item in the transcript."""
+        request = self._request()
+        tokens = estimated_tokens(request) * self._tokens_per_estimate
+        if tokens > self._model.context_tokens * _NEARLY_FULL and self._compact():
+            request = self._request()
         try:
-            reply = model.reply(request, stream.take, cancellation)
-            stream.take(reply.text if stream.reply is None else "")
-            return reply
-        except ModelError as error:
-            # Text that the user has seen is kept, and not said a second time.
-            if stream.reply or not error.passing or not pauses:
+            return self._ask(request)
+        except ContextFull:
+            if not self._compact():
                 raise
-            pause = max(pauses.pop(0), error.retry_after or 0)
-            if pause > _LONGEST_RETRY_AFTER:
-                raise ModelError(f"{error} It asks to wait {pause / 60:.0f} minutes.") from error
-            transcript.emit(Waiting(f"{error} Trying again in {pause:.0f} s…"))
-            cancellation.sleep(pause)
+            return self._ask(self._request())
+
+    def _request(self) -> Request:
+        conversation = self._conversation
+        self._items += conversation.transcript.items(after=self._items[-1].id)
+        messages = messages_from(still_sent(self._items), conversation.state.folder, self._load)
+        return Request(self._instructions, messages, conversation.toolbox.descriptions())
+
+    def _ask(self, request: Request) -> tuple[AssistantMessage, bool]:
+        stream = Stream(self._conversation.transcript, f"Waiting for {self._model.name}…")
+        reply = None
+        try:
+            reply = ask(self._model, request, stream, self._conversation.cancellation)
         finally:
-            stream.close()
+            stream.close(reply)
+        estimate, usage = estimated_tokens(request), reply.usage
+        if usage.input_tokens:
+            self._tokens_per_estimate = usage.input_tokens / estimate
+        in_context = (usage.input_tokens or estimate) + usage.output_tokens
+        self._conversation.state.count_tokens(usage, None if self._is_helper else in_context)
+        return reply, stream.shown is not None
 
-
-class _Stream:
-    """A reply as it arrives. It is stored as it goes, so that a crash keeps the text so far."""
-
-    def __init__(self, transcript: Transcript) -> None:
-        self.reply: Reply | None = None
-        self._transcript = transcript
-        self._pieces: list[str] = []
-        self._saved_at = 0.0
-
-    def take(self, text: str) -> None:
-        if not text:
-            return
-        if self.reply is None:
-            self.reply = self._transcript.add(Reply("", streaming=True))
-        self._pieces.append(text := encodable(text))
-        self._transcript.emit(TextStreamed(self.reply.id, text))
-        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
-            self._transcript.save(replace(self.reply, text="".join(self._pieces)))
-            self._saved_at = time.monotonic()
-
-    def close(self) -> None:
-        if self.reply:
-            self._transcript.update(
-                replace(self.reply, text="".join(self._pieces), streaming=False)
+    def _compact(self) -> bool:
+        self._summaries += 1
+        if self._summaries > _SUMMARIES_WITHOUT_PROGRESS:
+            raise OdaError(
+                "Oda stopped this turn because the model's context keeps filling up before any "
+                "file is changed. Ask for a smaller part, or use a model with a larger context."
             )
+        done = compact(self._conversation, self._model, self._items, mid_turn=True)
+        self._summaries -= not done
+        return done
+
+    def _run_steps(self, steps: list[Step]) -> None:
+        """In order, except that helper chats called one after another run side by side."""
+        run = self._conversation.run
+        for are_helpers, group in groupby(steps, lambda step: step.helper_version is not None):
+            if are_helpers:
+                with ThreadPoolExecutor(_HELPERS_AT_ONCE) as pool:
+                    finished = list(pool.map(run, group))
+            for step in finished if are_helpers else map(run, group):
+                self._watch_for_a_loop(step)
+
+    def _watch_for_a_loop(self, step: Step) -> None:
+        """Only a change to a file is progress: reading and failing by turns is a loop too."""
+        if step.line_counts:
+            self._failures.clear()
+            self._summaries = 0
+        elif step.status is Status.REFUSED:
+            self._failures[key := (step.tool, step.arguments, step.text)] += 1
+            if self._failures[key] == _SAME_FAILURES:
+                raise OdaError(
+                    f"Oda stopped this turn because the model repeated the same failing call "
+                    f"({step.title}) {_SAME_FAILURES} times. Rephrase, or try another model."
+                )
+
+
+def _run_helper(parent: Conversation, step: Step, task: str) -> str:
+    """A helper has its own transcript and reads, and its parent's record, access and Stop."""
+    if parent.model is None or step.helper_version is None:
+        raise Refusal("A helper chat needs a model, and none is chosen for this chat.")
+
+    def emit(event: Event) -> None:
+        if isinstance(event, ItemAdded) and isinstance(event.item, Step):
+            parent.transcript.emit(replace(event, helper_of=step.id))
+        elif isinstance(event, OutputShown) or (
+            isinstance(event, ItemChanged) and isinstance(event.item, Step)
+        ):
+            parent.transcript.emit(event)
+
+    transcript = Transcript(parent.state.database, step.helper_version, emit)
+    transcript.add(Prompt(task, parent.state.record.log.position()))
+    toolbox = Toolbox(tool for tool in TOOLS if tool.name != "helper")
+    try:
+        return _Turn(replace(parent, transcript=transcript, toolbox=toolbox, run_helper=None)).run()
+    except OdaError as error:
+        raise Refusal(f"The helper chat failed: {error}") from error

@@ -11,7 +11,9 @@ CREATE TABLE chats (
     title TEXT NOT NULL DEFAULT '',
     folder BLOB NOT NULL,
     access TEXT NOT NULL,
-    draft TEXT NOT NULL DEFAULT '',
+    model TEXT NOT NULL DEFAULT '',
+    tokens TEXT NOT NULL DEFAULT '{}',
+    unsent TEXT NOT NULL DEFAULT '{}',
     updated REAL NOT NULL,
     version_id INTEGER,
     -- A file's first step after this position takes a whole copy.
@@ -20,6 +22,7 @@ CREATE TABLE chats (
 );
 
 -- A version shows its parent's items from before the prompt `fork_id`, then its own.
+-- A helper chat is a version with no parent that is never the current one.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     chat_id INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
@@ -41,6 +44,13 @@ CREATE TABLE items (
 CREATE INDEX items_of_version ON items (version_id);
 CREATE INDEX items_of_kind ON items (version_id, kind);
 CREATE INDEX unfinished_items ON items (version_id) WHERE unfinished;
+
+CREATE TABLE pictures (
+    chat_id INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (chat_id, digest)
+);
 
 -- What the model knows of a file, as of a step.
 CREATE TABLE reads (

@@ -1,0 +1,35 @@
+"""A chat's pictures, stored apart from the items that show them."""
+
+from dataclasses import dataclass
+
+from oda_desktop.errors import OdaError
+from oda_desktop.files.disk import digest_of
+from oda_desktop.store.database import Database
+from oda_desktop.tools.outcome import Picture
+
+
+@dataclass(frozen=True)
+class PictureRef:
+    digest: str
+    media_type: str
+    width: int
+    height: int
+
+
+class Pictures:
+    def __init__(self, database: Database, chat_id: int) -> None:
+        self._database = database
+        self._chat_id = chat_id
+
+    def put(self, picture: Picture) -> PictureRef:
+        digest = digest_of(picture.data)
+        sql = "INSERT OR IGNORE INTO pictures VALUES (?, ?, ?)"
+        self._database.execute(sql, (self._chat_id, digest, picture.data))
+        return PictureRef(digest, picture.media_type, picture.width, picture.height)
+
+    def get(self, reference: PictureRef) -> Picture:
+        sql = "SELECT data FROM pictures WHERE chat_id = ? AND digest = ?"
+        row = self._database.row(sql, (self._chat_id, reference.digest))
+        if row is None:
+            raise OdaError("This picture belongs to another chat. Attach it again.")
+        return Picture(reference.media_type, row[0], reference.width, reference.height)
