@@ -1,0 +1,54 @@
+"""Lucide icons in the theme's colours. A colour is named by its field of theme.Colors."""
+
+import io
+from functools import cache
+from importlib import resources
+from zipfile import ZipFile
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+
+from oda_desktop.ui.theme import RESOURCES, colors, em
+
+
+def set_icon(widget: QAbstractButton | QLabel, name: str, color: str = "muted") -> None:
+    """The icon follows later changes of theme and zoom."""
+    widget.setProperty("lucide", f"{name} {color}")
+    if isinstance(widget, QLabel):
+        widget.setPixmap(pixmap(name, color))
+    else:
+        widget.setIcon(QIcon(pixmap(name, color)))
+        widget.setIconSize(QSize(em(1.2), em(1.2)))
+
+
+def refresh_icons() -> None:
+    for widget in QApplication.allWidgets():
+        if isinstance(widget, QAbstractButton | QLabel) and (spec := widget.property("lucide")):
+            set_icon(widget, *spec.split())
+
+
+def pixmap(name: str, color: str = "muted") -> QPixmap:
+    ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
+    return _drawn(name, getattr(colors(), color, color), em(1.2), ratio)
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / "oda.svg"))
+
+
+@cache
+def _drawn(name: str, color: str, side: int, ratio: float) -> QPixmap:
+    drawing = _archive().read(f"{name}.svg").replace(b"currentColor", color.encode())
+    image = QPixmap(round(side * ratio), round(side * ratio))
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        QSvgRenderer(drawing).render(painter)
+    image.setDevicePixelRatio(ratio)
+    return image
+
+
+@cache
+def _archive() -> ZipFile:
+    return ZipFile(io.BytesIO((resources.files("lucide") / "lucide.zip").read_bytes()))
