@@ -13,6 +13,7 @@ from typing import BinaryIO
 from blake3 import blake3
 
 from oda_desktop.errors import FileError
+from oda_desktop.store.database import is_open_database
 
 MIB = 1024 * 1024
 MAX_EDITED_BYTES = 256 * MIB
@@ -47,6 +48,8 @@ def digest_of(data: bytes) -> str:
 def open_regular(path: Path) -> Iterator[BinaryIO]:
     """Open a real path for reading, refusing at once whatever is not a regular file."""
     _require_regular(os.lstat(path))
+    if is_open_database(path):
+        raise FileError("it is Oda's own database, which is in use")
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _READ_FLAGS)) as file:
         _require_regular(os.fstat(file.fileno()))
         yield file

@@ -48,16 +48,28 @@ def find_spans(data: bytes, old: bytes, *, any_ending: bool, overlap: bool) -> I
     """With `any_ending`, an LF in `old` matches a CRLF too."""
     if not (any_ending and LF in old and CRLF in data):
         yield from _exact_spans(data, old, overlap)
-        return
-    # Search a view without the CRs, then map its offsets back.
+    elif data.count(CRLF) == data.count(LF):
+        yield from _exact_spans(data, with_endings(old, CRLF), overlap)
+    else:
+        taken = 0
+        for start, end in _mixed_spans(data, old):
+            if overlap or start >= taken:
+                taken = end
+                yield start, end
+
+
+def _mixed_spans(data: bytes, old: bytes) -> Iterator[Span]:
+    """Search a view without the CRs of CRLFs, then check those that `old` spells out."""
     pieces = data.split(CRLF)
     dropped = list(accumulate((len(piece) + 1 for piece in pieces[:-1]), initial=-1))[1:]
     spelt_out = [n for n, line in enumerate(old.split(LF)[:-1]) if line.endswith(b"\r")]
-    for start, end in _exact_spans(LF.join(pieces), with_endings(old, LF), overlap):
-        span = start + bisect_left(dropped, start), end + bisect_left(dropped, end)
-        lines = data[span[0] : span[1]].split(LF) if spelt_out else []
-        if all(lines[number].endswith(b"\r") for number in spelt_out):
-            yield span
+    last_cr = b"\r" if old.endswith(b"\r") else b""
+    wanted = with_endings(old.removesuffix(last_cr), LF)
+    for start, end in _exact_spans(LF.join(pieces), wanted, overlap=True):
+        start, end = start + bisect_left(dropped, start), end + bisect_left(dropped, end)
+        lines = data[start:end].split(LF) if spelt_out else []
+        if data.startswith(last_cr, end) and all(lines[n].endswith(b"\r") for n in spelt_out):
+            yield start, end + len(last_cr)
 
 
 def _exact_spans(data: bytes, old: bytes, overlap: bool) -> Iterator[Span]:

@@ -9,6 +9,8 @@ from oda_desktop.cancellation import Cancellation
 from oda_desktop.files.disk import MIB, open_regular
 from oda_desktop.files.text import BOM, LF, TextCheck, without_ending
 
+_PIECE_BYTES = MIB // 4
+
 
 @dataclass(frozen=True)
 class Scan:
@@ -26,7 +28,7 @@ def scan_lines(
     collector = _Collector(count, line_chars, chars)
     ended, unended, at_start = 0, False, True
     with open_regular(path) as file:
-        while piece := file.read(MIB):
+        while piece := file.read(_PIECE_BYTES):
             cancellation.check()
             check.feed(piece, last=False)
             hasher.update(piece)

@@ -18,6 +18,13 @@ _BUSY_SECONDS = 60
 # Checking every page of a larger file would delay the start; damage there is met on use.
 _CHECKED_BYTES = 16 * 1024 * 1024
 
+_opened: set[str] = set()
+
+
+def is_open_database(path: Path) -> bool:
+    """Nothing else in this process may open such a file: closing it drops SQLite's locks."""
+    return os.fspath(path).removesuffix("-shm") in _opened
+
 
 class Database:
     """Safe for any number of threads and processes. Readers never wait for a writer."""
@@ -28,6 +35,7 @@ class Database:
         self._current = threading.local()
         self._write_lock = threading.Lock()
         self._unusable: str | None = None
+        _opened.add(os.fspath(path))
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Never open an existing file here: closing it would drop SQLite's locks on it.

@@ -1,5 +1,6 @@
 """The path that every text change takes, whichever tool asks for it."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -50,6 +51,12 @@ def change_text(
             except ChangedMeanwhile:
                 context.cancellation.check()
         raise FileError("another program keeps changing it — retry when that has finished")
+
+
+def require_file_name(target: Target, argument: str) -> None:
+    """Resolving a path drops the ending that shows a folder was meant."""
+    if os.path.basename(argument) in ("", os.curdir, os.pardir):
+        raise target.refusal("modify", "the path names a folder, not a file")
 
 
 def require_editable_size(size: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from oda_desktop.errors import Refusal
 from oda_desktop.files.matching import ending_at, find_matches, replace_spans
 from oda_desktop.files.text import LF, count_lines, split_lines, with_endings, without_ending
-from oda_desktop.tools.changing import Needs, change_text
+from oda_desktop.tools.changing import Needs, change_text, require_file_name
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome
 from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool, empty, missing, quoted
@@ -103,8 +103,7 @@ def _create(context: Context, target: Target, arguments: EditorArguments) -> Out
     )
     if os.path.lexists(target.named) or os.path.lexists(target.path):
         raise taken
-    if arguments.path.endswith(("/", os.sep)):
-        raise target.refusal("modify", "a path that ends with a slash names a folder, not a file")
+    require_file_name(target, arguments.path)
 
     def rewrite(text: bytes | None) -> bytes:
         if text is not None:
@@ -157,7 +156,8 @@ def _insert(context: Context, target: Target, arguments: EditorArguments) -> Out
     def rewrite(text: bytes | None) -> bytes:
         if text is None:
             raise _absent(target)
-        if not 0 <= position <= (total := count_lines(text)):
+        total = count_lines(text)
+        if not 0 <= position <= total:
             raise Refusal(
                 f"Invalid `insert_line` parameter: {position}. It should be within the range of "
                 f"lines of the file: [0, {total}]"

@@ -21,6 +21,8 @@ class Reading:
     def having_seen(self, seen: Iterable[Lines]) -> "Reading":
         unread = list(self.unread)
         for first, after in seen:
+            if first == after:
+                continue
             parts = [
                 part
                 for start, end in unread

@@ -1,11 +1,10 @@
 """The `write` tool: create a text file, or replace the whole of one."""
 
-import os
 from typing import Literal
 
 from oda_desktop.files.text import BOM, CRLF, LF, count_lines, usual_ending, with_endings
 from oda_desktop.phrases import counted
-from oda_desktop.tools.changing import Needs, change_text
+from oda_desktop.tools.changing import Needs, change_text, require_file_name
 from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Outcome
 from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool
@@ -20,8 +19,7 @@ class WriteArguments(Arguments):
 def write(context: Context, arguments: WriteArguments) -> Outcome:
     target = context.locate(arguments.file_path)
     context.require_changeable(target)
-    if arguments.file_path.endswith(("/", os.sep)):
-        raise target.refusal("modify", "a path that ends with a slash names a folder, not a file")
+    require_file_name(target, arguments.file_path)
     content = arguments.content.encode()
 
     def keeps_crlf(old: bytes | None) -> bool:
