@@ -6,14 +6,14 @@ from pathlib import Path
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.errors import FileError
-from oda_desktop.files.ripgrep import Ripgrep
+from oda_desktop.files.ripgrep import LIST_FILES, ripgrep, saw_everything
 
 
 def workspace_files(folder: Path, most: int, seconds: float) -> tuple[list[str], bool]:
     """Sorted relative paths with `/` between names, and whether they are all that there are."""
-    run = Ripgrep(folder, ["--files", "--null", "--path-separator=/"], seconds, Cancellation())
     names: list[str] = []
     try:
+        run = ripgrep(folder, LIST_FILES, seconds, Cancellation())
         with closing(run.pieces(b"\0")) as pieces:
             for piece in pieces:
                 names += map(os.fsdecode, piece)
@@ -21,4 +21,4 @@ def workspace_files(folder: Path, most: int, seconds: float) -> tuple[list[str],
                     break
     except (OSError, FileError):
         return [], False
-    return sorted(names[:most]), len(names) <= most and not (run.timed_out or run.skipped_some)
+    return sorted(names[:most]), saw_everything(run)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -136,6 +136,7 @@ def _open(data: bytes, media_type: str) -> Image:
     from PIL.PngImagePlugin import PngImageFile
     from PIL.WebPImagePlugin import WebPImageFile
 
+    readers: dict[str, Callable[[io.BytesIO], Image]]
     readers = {PNG: PngImageFile, JPEG: JpegImageFile, WEBP: WebPImageFile, GIF: GifImageFile}
     return readers[media_type](io.BytesIO(data))
 

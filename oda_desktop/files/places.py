@@ -1,8 +1,9 @@
 """Which places a chat may read and change."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
 
 from oda_desktop.errors import FileError
@@ -15,6 +16,7 @@ _SECRET_NAMES = (
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"),
 )
 _HARMLESS_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
+_SECRET_NAME = re.compile("|".join(map(translate, _SECRET_NAMES)))
 
 
 class Mode(StrEnum):
@@ -32,12 +34,19 @@ class Access:
     extra_folders: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
     """Folders outside the workspace, and files with secrets, allowed for the whole chat."""
+    commands: tuple[str, ...] = ()
+    """Exact commands that are allowed for the whole chat."""
 
 
 @dataclass(frozen=True)
 class Places:
     folder: Path
     access: Access
+
+    def roots(self) -> list[Path]:
+        """The workspace's folders, without those that lie inside another."""
+        folders = list(dict.fromkeys((self.folder, *self.access.extra_folders)))
+        return [f for f in folders if not any(f != o and is_within(f, o) for o in folders)]
 
     def in_workspace(self, path: Path) -> bool:
         return any(is_within(path, root) for root in (self.folder, *self.access.extra_folders))
@@ -67,16 +76,22 @@ def starting_mode(folder: Path) -> Mode:
 
 
 def holds_secrets(path: Path) -> bool:
-    name = path.name.casefold()
-    return not name.endswith(_HARMLESS_ENDINGS) and any(
-        fnmatchcase(name, pattern) for pattern in _SECRET_NAMES
-    )
+    return is_secret_name(path.name)
+
+
+def is_secret_name(name: str) -> bool:
+    name = name.casefold()
+    return not name.endswith(_HARMLESS_ENDINGS) and _SECRET_NAME.match(name) is not None
+
+
+def in_git_folder(path: Path) -> bool:
+    # Windows drops trailing dots and spaces from a name.
+    return any(name.casefold().rstrip(". ") == ".git" for name in path.parts)
 
 
 def require_unprotected(path: Path, data_folder: Path) -> None:
     """The places that no mode and no restore may change."""
-    # Windows drops trailing dots and spaces from a name.
-    if any(name.casefold().rstrip(". ") == ".git" for name in path.parts):
+    if in_git_folder(path):
         raise FileError("Oda never changes anything inside a .git folder")
     if is_within(path, data_folder):
         raise FileError("it is part of Oda's own data, which steps never change")

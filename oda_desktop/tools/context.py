@@ -11,6 +11,7 @@ from oda_desktop.errors import FileError, Refusal, StoreError, reason_for
 from oda_desktop.files.paths import real_path, shown_path
 from oda_desktop.files.places import Places, holds_secrets, require_unprotected
 from oda_desktop.record.record import Record
+from oda_desktop.store.settings import Settings
 from oda_desktop.tools.outcome import Decision, Permission, Question
 from oda_desktop.tools.reading import Reads
 
@@ -48,6 +49,13 @@ class Context:
     cancellation: Cancellation
     ask: Callable[[Question], Decision] | None
     """None where nobody can be asked."""
+    settings: Settings
+    text_only_model: str | None
+    """The chat's model, if it takes no images."""
+    show_output: Callable[[str], None]
+    """Shows, on the step's card, all the output that is kept so far."""
+    run_helper: Callable[[str], str]
+    """Runs a helper chat on a task, and returns its last answer."""
 
     def locate(self, argument: str) -> Target:
         if len(argument) > _MAX_PATH_CHARS:

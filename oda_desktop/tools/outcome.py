@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from oda_desktop.files.pictures import Prepared
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -11,6 +13,40 @@ class Excerpt:
 
     first_line: int
     lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image that is known to decode, upright and within the limits."""
+
+    media_type: str
+    data: bytes
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, prepared: Prepared) -> "Picture":
+        return cls(prepared.media_type, prepared.data, prepared.width, prepared.height)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A file that a search found, or one matching line of it."""
+
+    path: Path
+    line: int = 0
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class CommandReport:
+    output: str
+    exit_status: int | None = None
+    """None if Stop or the time limit ended it."""
+    changed: tuple[Path, ...] = ()
+    """The workspace files that changed while it ran. No restore covers them."""
+    complete: bool = True
+    """Whether `changed` is the whole list."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +58,18 @@ class Outcome:
     excerpt: Excerpt | None = None
     remarks: tuple[str, ...] = ()
     """What the user should know even when the card shows a diff instead of `text`."""
+    pictures: tuple[Picture, ...] = ()
+    hits: tuple[Hit, ...] = ()
+    command: CommandReport | None = None
+    interrupted: bool = False
+    """Stop ended it, and it still has something to report."""
 
 
 class Permission(StrEnum):
     READ = "read"
     CHANGE = "change"
+    COMMAND = "command"
+    SCHEDULE = "schedule"
 
 
 @dataclass(frozen=True)
@@ -36,7 +79,9 @@ class Question:
     patch: str = ""
     """The exact change, as unified hunks."""
     scope: Path | None = None
-    """What Allow for this chat would cover, if it is offered."""
+    """The folder or file that Allow for this chat would let Oda read."""
+    command: str = ""
+    """The exact command, which Allow for this chat would let Oda run again."""
 
 
 @dataclass(frozen=True)

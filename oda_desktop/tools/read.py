@@ -1,18 +1,23 @@
-"""The `read` tool: a window of a text file, with line numbers."""
+"""The `read` tool: a window of a text file, with line numbers, or of a PDF."""
 
 from pydantic import Field
 
-from oda_desktop.errors import Refusal
+from oda_desktop.errors import FileError
+from oda_desktop.files.disk import open_regular
+from oda_desktop.files.pdf import is_pdf
+from oda_desktop.files.pictures import media_type_of
 from oda_desktop.files.scan import scan_lines
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Excerpt, Outcome
+from oda_desktop.tools.read_pdf import read_pdf
 from oda_desktop.tools.reading import Lines, note_read
 from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool
+from oda_desktop.tools.window import BODY_BYTES, MAX_RESULT_BYTES, out_of_range, window_footer
 
 MAX_LINES = 2000
 MAX_LINE_CHARS = 2000
-MAX_RESULT_BYTES = 51_200
-_FOOTER_BYTES = 120
+
+_SNIFFED_BYTES = 1024
 
 
 class ReadArguments(Arguments):
@@ -25,6 +30,12 @@ def read(context: Context, arguments: ReadArguments) -> Outcome:
     target = context.locate(arguments.file_path)
     context.require_readable(target)
     with target.refusing("read"):
+        with open_regular(target.path) as file:
+            start = file.read(_SNIFFED_BYTES)
+        if is_pdf(target.path.name, start):
+            return read_pdf(context, target, arguments.offset, arguments.limit)
+        if media_type_of(start) and b"\0" in start:
+            raise FileError("it is an image, a binary file and not UTF-8 text — use read_image")
         return _read_text(context, target, arguments.offset, arguments.limit or MAX_LINES)
 
 
@@ -34,11 +45,11 @@ def _read_text(context: Context, target: Target, first: int, limit: int) -> Outc
         target.path, first, limit, MAX_LINE_CHARS, MAX_RESULT_BYTES, context.cancellation
     )
     if first > max(scan.total, 1):
-        raise Refusal(f'offset {first} is out of range for "{target.shown}" ({scan.total} lines)')
+        raise out_of_range(target, "lines", first, scan.total)
 
     shown: list[str] = []
     seen: list[Lines] = [(first - 1, first - 1)]
-    room = MAX_RESULT_BYTES - _FOOTER_BYTES
+    room = BODY_BYTES
     for number, line in enumerate(scan.lines, first):
         cut = len(line) > MAX_LINE_CHARS
         if cut:
@@ -62,13 +73,6 @@ def _read_text(context: Context, target: Target, first: int, limit: int) -> Outc
         excerpt=Excerpt(first, tuple(shown)),
         remarks=(footer,),
     )
-
-
-def window_footer(unit: str, first: int, last: int, total: int, *, capped: bool) -> str:
-    if last >= total:
-        return f"(End of file - total {total} {unit})"
-    lead = "Output capped. " if capped else ""
-    return f"({lead}Showing {unit} {first}-{last} of {total}. Use offset={last + 1} to continue.)"
 
 
 TOOL = Tool("read", "Read", "file_path", ReadArguments, read)

@@ -12,12 +12,27 @@ from typing import Any
 from oda_desktop.errors import Refusal
 from oda_desktop.files.paths import shown_path
 from oda_desktop.phrases import encodable
-from oda_desktop.tools import edit, precise_editor, read, write
+from oda_desktop.tools import (
+    delete,
+    edit,
+    glob,
+    grep,
+    helper,
+    move,
+    precise_editor,
+    read,
+    read_image,
+    shell,
+    write,
+)
 from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Outcome
 from oda_desktop.tools.tool import Tool, parse_arguments, quoted
 
-TOOLS: tuple[Tool[Any], ...] = (read.TOOL, write.TOOL, edit.TOOL, precise_editor.TOOL)
+TOOLS: tuple[Tool[Any], ...] = (
+    *(read.TOOL, write.TOOL, edit.TOOL, precise_editor.TOOL, read_image.TOOL),
+    *(glob.TOOL, grep.TOOL, move.TOOL, delete.TOOL, shell.TOOL, helper.TOOL),
+)
 
 _HEADING_CHARS = 1000
 

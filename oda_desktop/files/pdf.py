@@ -1,0 +1,83 @@
+"""Reading pages of a PDF in a child process, which Stop and a time limit can end."""
+
+import base64
+import json
+import re
+import sys
+from collections.abc import Collection, Generator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from oda_desktop.cancellation import Cancellation
+from oda_desktop.errors import FileError
+from oda_desktop.files.child import Child
+from oda_desktop.files.disk import open_regular
+from oda_desktop.files.pictures import Prepared
+
+SECONDS = 30
+BUNDLE_FLAG = "--pdf-worker"
+"""A bundle has no `python -m`: given this first, it must run `pdf_worker.main` on the rest."""
+DAMAGED = "the PDF is damaged — get another copy, or print it to a new PDF"
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    total: int
+    text: str = ""
+    images: int = 0
+    """How many it holds, if it has so little text that it may be a scan."""
+    pictures: tuple[Prepared, ...] = ()
+    """Those of its images that were wanted and could be decoded."""
+    trouble: str = ""
+    """Why it could not be read."""
+
+
+class NoSuchPage(Exception):
+    def __init__(self, total: int) -> None:
+        self.total = total
+
+
+def is_pdf(name: str, start: bytes) -> bool:
+    """Readers allow other bytes before the header, but a text may also just mention one."""
+    header = re.search(rb"%PDF-\d\.\d", start)
+    return header is not None and (header.start() == 0 or name.lower().endswith(".pdf"))
+
+
+def read_pages(
+    path: Path, first: int, count: int, accepted: Collection[str], cancellation: Cancellation
+) -> Generator[Page, None, None]:
+    """Pages from `first`, counted from 1. One that ends the child process is the last."""
+    frozen = getattr(sys, "frozen", False)
+    start = [BUNDLE_FLAG] if frozen else ["-P", "-m", "oda_desktop.files.pdf_worker"]
+    command = [sys.executable, *start, str(first), str(count), *accepted]
+    total, number = None, first
+    with open_regular(path) as file:
+        child = Child(command, SECONDS, cancellation, stdin=file)
+        with closing(child.pieces(b"\n")) as pieces:
+            for message in (json.loads(line) for piece in pieces for line in piece):
+                if "refusal" in message:
+                    raise FileError(message["refusal"])
+                if total is None:
+                    total = message["total"]
+                    if first > total:
+                        raise NoSuchPage(total)
+                else:
+                    yield _page(number, total, message)
+                    number += 1
+    too_slow = f"it was not read within {SECONDS} s"
+    if total is None:
+        raise FileError(f"{too_slow}; the PDF may be damaged" if child.timed_out else DAMAGED)
+    # A later page has had only part of the time, and gets all of it in the next read.
+    if number == first:
+        yield Page(number, total, trouble=too_slow if child.timed_out else "it is damaged")
+
+
+def _page(number: int, total: int, message: dict[str, Any]) -> Page:
+    pictures = tuple(
+        Prepared(**{**picture, "data": base64.b64decode(picture["data"])})
+        for picture in message.pop("pictures", ())
+    )
+    return Page(number, total, pictures=pictures, **message)

@@ -1,0 +1,70 @@
+"""What `move` and `delete` share: taking a file from its place only if it can be put back."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from oda_desktop.errors import FileError
+from oda_desktop.files.diff import Patch, diff
+from oda_desktop.files.disk import MIB, open_regular, take_snapshot
+from oda_desktop.files.text import is_text
+from oda_desktop.record.drafting import Change, draft
+from oda_desktop.record.limits import TOO_LARGE, Limits
+from oda_desktop.record.record import ChangedMeanwhile
+from oda_desktop.tools.context import Context, Target
+
+_ATTEMPTS = 5
+
+
+def locate_source(context: Context, argument: str, verb: str) -> Target:
+    target = context.locate(argument)
+    if os.path.islink(target.named):
+        link = Target(target.named, target.named, argument)
+        raise link.refusal(verb, "it is a symbolic link, which a rewind could not put back")
+    context.require_changeable(target)
+    return target
+
+
+def with_removal(
+    context: Context, source: Target, verb: str, carry_out: Callable[[Change], None]
+) -> None:
+    """`carry_out` asks the user, then applies. It runs again if the file changed meanwhile."""
+    with source.refusing(verb):
+        for _ in range(_ATTEMPTS):
+            try:
+                return carry_out(_removal(context, source.path))
+            except ChangedMeanwhile:
+                context.cancellation.check()
+        raise FileError("another program keeps changing it — retry when that has finished")
+
+
+def text_patch(old: bytes, new: bytes) -> Patch | None:
+    return diff(old, new) if is_text(old) and is_text(new) else None
+
+
+def require_recordable(context: Context, change: Change) -> None:
+    """Refuse now what the record would, before the user is asked or half of a move is made."""
+    record = context.record
+    draft(change, record.log, record.copies, context.settings.get(Limits), context.places.folder)
+
+
+def _removal(context: Context, path: Path) -> Change:
+    most = context.settings.get(Limits).file_bytes
+    with open_regular(path) as file:
+        status = os.fstat(file.fileno())
+    if status.st_size > most:
+        raise FileError(
+            f"this could not be taken back ({TOO_LARGE}) — the limit of {most / MIB:g} MiB "
+            "is in Settings"
+        )
+    if not (
+        status.st_mode & 0o222 and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    ):
+        raise FileError("it or its folder is read-only — make it writable, then retry")
+    before = take_snapshot(path)
+    if before.data is None:
+        raise ChangedMeanwhile
+    patch = text_patch(before.data, b"")
+    change = Change(path, before, None, context.step_id, patch=patch, needs_copy=True)
+    require_recordable(context, change)
+    return change

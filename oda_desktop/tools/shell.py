@@ -1,0 +1,150 @@
+"""The `shell` tool: run a command in the workspace, and name the files that changed meanwhile."""
+
+import threading
+import time
+from dataclasses import replace
+from enum import Enum, auto
+from pathlib import Path
+
+from pydantic import Field
+
+from oda_desktop.errors import Refusal, reason_for
+from oda_desktop.files.paths import shown_path
+from oda_desktop.files.places import Mode
+from oda_desktop.files.survey import Survey
+from oda_desktop.tools.context import Context
+from oda_desktop.tools.outcome import CommandReport, Outcome, Permission, Question
+from oda_desktop.tools.output import Output
+from oda_desktop.tools.tool import Arguments, Tool, empty
+
+DEFAULT_SECONDS = 120
+MAX_SECONDS = 3600
+MAX_COMMAND_CHARS = 30_000
+MAX_CHANGED_FILES = 1000
+
+_NAMED_TO_THE_MODEL = 20
+_SHOW_SECONDS = 0.1
+# What the shell did not wait for, such as `>(tee log)`, gets this long to finish.
+_LINGER_SECONDS = 0.5
+
+
+class ShellArguments(Arguments):
+    command: str = Field(max_length=MAX_COMMAND_CHARS)
+    timeout_s: float = Field(default=DEFAULT_SECONDS, gt=0, le=MAX_SECONDS)
+
+
+class _Ending(Enum):
+    EXITED = auto()
+    LEFT_PROCESSES = auto()
+    TIMED_OUT = auto()
+    STOPPED = auto()
+
+
+def shell(context: Context, arguments: ShellArguments) -> Outcome:
+    if not arguments.command.strip():
+        raise Refusal(empty("command", "shell"))
+    _require_allowed(context, arguments.command)
+    survey = Survey(context.places.roots(), context.record.data_folder)
+    context.cancellation.check()
+    ending, report = _run(context, arguments)
+    changed = survey.changed()
+    complete = survey.complete and len(changed) <= MAX_CHANGED_FILES
+    report = replace(report, changed=tuple(changed[:MAX_CHANGED_FILES]), complete=complete)
+
+    detail, remarks = f"exit status {report.exit_status}", []
+    if ending is _Ending.STOPPED:
+        detail, remarks = "stopped", ["The user stopped the command."]
+    elif ending is _Ending.TIMED_OUT:
+        detail = "timed out"
+        remarks = [
+            f"The command timed out after {arguments.timeout_s:g} s and was ended. "
+            "If it needs longer, raise timeout_s."
+        ]
+    elif ending is _Ending.LEFT_PROCESSES:
+        remarks = ["Processes that the command left running in the background were ended."]
+    lines = [report.output.rstrip("\n") or "(No output)", *(f"({remark})" for remark in remarks)]
+    lines += _changes_note(changed, survey.complete, context.places.folder)
+    if report.exit_status is not None:
+        lines.append(f"(Exit status {report.exit_status})")
+    return Outcome(
+        "\n".join(lines),
+        detail,
+        remarks=tuple(remarks),
+        command=report,
+        interrupted=ending is _Ending.STOPPED,
+    )
+
+
+def _require_allowed(context: Context, command: str) -> None:
+    access = context.places.access
+    if access.mode is Mode.READ_ONLY:
+        raise Refusal(
+            "cannot run the command: this chat is in Read only mode — "
+            "the user can choose another mode"
+        )
+    if access.mode is not Mode.FULL and command not in access.commands:
+        text = f"Run this command in {context.places.folder}? A rewind will not undo it."
+        context.require_approval(
+            Question(Permission.COMMAND, text, command=command),
+            f"cannot run the command: the chat is in {access.mode} mode",
+        )
+
+
+def _run(context: Context, arguments: ShellArguments) -> tuple[_Ending, CommandReport]:
+    from oda_desktop.tools.process_tree import ProcessTree  # psutil is slow to import.
+
+    try:
+        tree = ProcessTree(arguments.command, context.places.folder)
+    except OSError as error:
+        raise Refusal(
+            f'cannot run the command in "{context.places.folder}": {reason_for(error)}'
+        ) from error
+    over, stopped = threading.Event(), threading.Event()
+
+    def wait_for_exit() -> None:
+        tree.shell.wait()
+        over.set()
+
+    try:
+        assert tree.shell.stdout is not None
+        output = Output(tree.shell.stdout)
+        threading.Thread(target=wait_for_exit, daemon=True).start()
+        with context.cancellation.calling(stopped.set), context.cancellation.calling(over.set):
+            _show_until(over, arguments.timeout_s, output, context)
+        status = tree.shell.returncode
+        if status is not None:
+            output.wait_for_end(_LINGER_SECONDS)
+    finally:
+        some_left = tree.end()
+    output.wait_for_end(_LINGER_SECONDS)
+    if status is None:
+        ending = _Ending.STOPPED if stopped.is_set() else _Ending.TIMED_OUT
+        return ending, CommandReport(output.text())
+    # A shell reports death by a signal as 128 plus its number.
+    report = CommandReport(output.text(), status if status >= 0 else 128 - status)
+    return _Ending.LEFT_PROCESSES if some_left else _Ending.EXITED, report
+
+
+def _show_until(over: threading.Event, seconds: float, output: Output, context: Context) -> None:
+    deadline, shown = time.monotonic() + seconds, 0
+    while (left := deadline - time.monotonic()) > 0 and not over.wait(min(left, _SHOW_SECONDS)):
+        if output.size != shown:
+            shown = output.size
+            context.show_output(output.text())
+
+
+def _changes_note(changed: list[Path], complete: bool, folder: Path) -> list[str]:
+    notes = []
+    if changed:
+        names = ", ".join(shown_path(path, folder) for path in changed[:_NAMED_TO_THE_MODEL])
+        more = len(changed) - _NAMED_TO_THE_MODEL
+        names += f" and {more:,} more" if more > 0 else ""
+        notes.append(f"(Files that changed while it ran, and that no rewind undoes: {names})")
+    if not complete:
+        notes.append(
+            "(Not all of the workspace could be checked, so other files may have changed.)"
+        )
+    return notes
+
+
+TOOL = Tool("shell", "Run", "command", ShellArguments, shell)

@@ -1,0 +1,58 @@
+"""Images and PDFs, made in code."""
+
+import io
+import random
+
+from PIL import Image
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+
+def image_bytes(image, kind="PNG", **options):
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def plain_image(size=(40, 20), kind="PNG", **options):
+    return image_bytes(Image.new("RGB", size, "red"), kind, **options)
+
+
+def noise(size, mode="RGB"):
+    """An image that does not compress."""
+    return Image.frombytes(mode, size, random.Random(1).randbytes(size[0] * size[1] * len(mode)))
+
+
+def opened(picture):
+    image = Image.open(io.BytesIO(picture.data))
+    image.load()
+    return image
+
+
+def text_pdf(pages):
+    """A writer with one page for each text."""
+    writer = PdfWriter()
+    font = _dictionary(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
+    for text in pages:
+        page = writer.add_blank_page(612, 792)
+        page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F1=font))
+        lines = " ".join(f"({line}) Tj T*" for line in text.split("\n"))
+        stream = DecodedStreamObject()
+        stream.set_data(f"BT /F1 10 Tf 12 TL 40 750 Td {lines} ET".encode())
+        page.replace_contents(stream)
+    return writer
+
+
+def scan_pdf(images):
+    """A writer whose pages are these images."""
+    data = image_bytes(images[0], "PDF", save_all=True, append_images=images[1:])
+    return PdfWriter(clone_from=io.BytesIO(data))
+
+
+def _dictionary(**entries):
+    return DictionaryObject(
+        {
+            NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value
+            for key, value in entries.items()
+        }
+    )

@@ -1,0 +1,204 @@
+import os
+import sysconfig
+
+import pytest
+
+from oda_desktop import Oda
+from oda_desktop.tools import searching
+from oda_desktop.tools.outcome import Hit
+from tests.support.approvals import ALLOW, call_answering
+
+
+def make(folder, *names, text="needle\n"):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def names_in(step, folder):
+    assert step.ok, step.text
+    return sorted(os.path.relpath(hit.path, folder) for hit in step.hits)
+
+
+@pytest.fixture(params=["glob", "grep"])
+def find(request):
+    """Runs either search for the files that `make` makes, by a pattern of names."""
+
+    def find(chat, names="*", **arguments):
+        if request.param == "glob":
+            return chat.call("glob", pattern=names, **arguments)
+        return chat.call("grep", pattern="needle", include=names, **arguments)
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("*.py", [".h.py", "a.py", "src/b.py", "src/deep/c.py"]),
+        ("**/*.py", [".h.py", "a.py", "src/b.py", "src/deep/c.py"]),
+        ("./*.py", [".h.py", "a.py"]),
+        ("src/*.py", ["src/b.py"]),
+        ("src/**", ["src/b.py", "src/d.ts", "src/deep/c.py"]),
+        ("src/*.{py,ts}", ["src/b.py", "src/d.ts"]),
+        ("{a.py,src/d.ts}", ["a.py", "src/d.ts"]),
+        ("[ab].p?", ["a.py", "src/b.py"]),
+        ("!*.py", ["src/d.ts"]),
+        ("--help", []),
+    ],
+)
+def test_name_patterns(chat, folder, find, pattern, expected):
+    make(folder, ".h.py", "a.py", "src/b.py", "src/deep/c.py", "src/d.ts")
+    assert names_in(find(chat, pattern), folder) == expected
+
+
+@pytest.mark.parametrize("git", [True, False])
+def test_ignore_files_hold_even_against_a_pattern(chat, folder, find, git):
+    make(folder, "a.py", "sub/b.py", "sub/made.py", "build/c.py", *[".git/d.py"] * git)
+    make(folder, ".gitignore", text="build/\nmade.py\n")
+    assert names_in(find(chat, "*.py"), folder) == ["a.py", "sub/b.py"]
+    assert names_in(find(chat, "*.py", path="sub"), folder) == ["sub/b.py"]
+    assert names_in(find(chat, "*.py", path="build"), folder) == ["build/c.py"]
+
+
+def test_secrets_are_left_out_except_in_full_mode(chat, folder, find):
+    make(folder, ".env", ".env.example", "keys/id_rsa")
+    assert names_in(find(chat), folder) == [".env.example"]
+    chat.set_mode("Full")
+    assert names_in(find(chat), folder) == [".env", ".env.example", "keys/id_rsa"]
+
+
+def test_a_result_does_not_betray_what_a_secret_holds(chat, folder):
+    make(folder, ".env")
+    assert chat.call("grep", pattern="needle").text == chat.call("grep", pattern="other").text
+
+
+def test_searching_a_secret_by_name_asks(chat, folder):
+    make(folder, ".env")
+    assert "usually holds secrets" in chat.call("grep", pattern="needle", path=".env").text
+    step, _ = call_answering(chat, ALLOW, "grep", pattern="needle", path=".env")
+    assert step.text == ".env:1: needle"
+
+
+def test_links_are_not_followed_and_pipes_not_opened(chat, folder, find):
+    make(folder.parent, "outside/a", "work/b")
+    (folder / "to_folder").symlink_to(folder.parent / "outside")
+    (folder / "to_file").symlink_to(folder.parent / "outside/a")
+    os.mkfifo(folder / "pipe")
+    assert names_in(find(chat), folder) == ["b"]
+    assert "outside the workspace" in find(chat, path="to_folder").text
+    assert "not a regular file" in find(chat, path="pipe").text
+
+
+def test_git_and_odas_own_data_are_never_searched(folder, find):
+    with Oda(folder / "data") as oda:
+        chat = oda.new_chat(folder)
+        chat.set_mode("Full")
+        make(folder, "a", "data/b", "data2/c", "sub/.git/config")
+        assert names_in(find(chat), folder) == ["a", "data2/c"]
+        assert not find(chat, path="data").ok
+        assert not find(chat, path="sub/.git").ok
+
+
+def test_extra_folders_are_searched_too_and_each_file_once(chat, folder, find):
+    make(folder.parent, "work/sub/a", "extra/b")
+    chat.set_extra_folders([folder.parent / "extra", folder / "sub"])
+    assert names_in(find(chat), folder) == ["../extra/b", "sub/a"]
+
+
+def test_odd_names_are_found(chat, folder, find):
+    names = sorted(["-rf", "a:1:b", "two\nlines", "é 🙂", "<b>", os.fsdecode(b"\xff")])
+    make(folder, *names)
+    assert names_in(find(chat), folder) == names
+    assert names_in(find(chat, path="-rf"), folder) == ["-rf"]
+
+
+@pytest.mark.parametrize("pattern", ["[a", "*.{a,b", "../*", "/etc/*", "{1..99999}", "*a" * 30])
+def test_a_bad_name_pattern_is_explained(chat, find, pattern):
+    step = find(chat, pattern)
+    assert (step.ok, step.text.startswith("invalid glob pattern")) == (False, True)
+
+
+def test_a_missing_path_is_refused(chat, find):
+    assert find(chat, path="gone").text == 'cannot search "gone": no such file or directory'
+
+
+def test_without_ripgrep_the_step_says_how_to_get_it(chat, folder, find, monkeypatch):
+    monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: str(folder))
+    assert "apt install ripgrep" in find(chat).text
+
+
+def test_a_search_that_runs_out_of_time_says_so(chat, folder, find, monkeypatch):
+    make(folder.parent, "bin/rg", text="#!/bin/sh\nexec sleep 60\n")
+    (folder.parent / "bin/rg").chmod(0o755)
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: str(folder.parent / "bin"))
+    monkeypatch.setattr(searching, "SECONDS", 0.05)
+    assert "Incomplete: stopped after 0.05 s" in find(chat).text
+
+
+def test_glob_gives_the_newest_hundred(chat, folder):
+    for number in range(105):
+        make(folder, f"{number}.txt")
+        os.utime(folder / f"{number}.txt", (number, number))
+    *paths, note = chat.call("glob", pattern="*.txt").text.split("\n")
+    assert paths == [f"{number}.txt" for number in range(104, 4, -1)]
+    assert "newest 100 of 105 files" in note
+
+
+def test_glob_takes_a_full_pattern_inside_the_workspace(chat, folder):
+    make(folder, "a.py", "sub/b.py")
+    assert chat.call("glob", pattern=f"{folder}/*.py").text == "a.py"
+
+
+def test_grep_numbers_lines_as_read_does(chat, folder):
+    (folder / "a").write_bytes(b"\xef\xbb\xbfone\r\nx\x0cy\rz\r\ntwo: 2\r\n")
+    step = chat.call("grep", pattern=r"^one$|2$")
+    assert step.text == "a:1: one\na:3: two: 2"
+    assert step.hits == (Hit(folder / "a", 1, "one"), Hit(folder / "a", 3, "two: 2"))
+
+
+@pytest.mark.parametrize("pattern", ["--files", "-v", "--", "-", "==", "=x", "a b"])
+def test_a_pattern_is_never_taken_for_an_option(chat, folder, pattern):
+    make(folder, "a", text=f"x=y\n{pattern}\n")
+    assert chat.call("grep", pattern=pattern).text == f"a:2: {pattern}"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"), [("f(", "unclosed group"), ("(?<=a)b", "look-around"), ("a\nb", "\\n")]
+)
+def test_a_bad_expression_is_explained(chat, pattern, cause):
+    step = chat.call("grep", pattern=pattern)
+    assert (step.ok, step.text.startswith("invalid pattern"), cause in step.text) == (
+        False,
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(("lines", "capped"), [(250, False), (251, True)])
+def test_grep_says_when_it_is_capped(chat, folder, lines, capped):
+    make(folder, "a", text="needle\n" * lines)
+    step = chat.call("grep", pattern="needle")
+    assert (len(step.hits), "Capped at 250 matching lines" in step.text) == (250, capped)
+
+
+def test_long_lines_are_cut_and_the_result_is_bounded(chat, folder):
+    make(folder, "a", text=f"needle{'é' * 5000}\n" * 200)
+    step = chat.call("grep", pattern="needle")
+    assert len(step.text.encode()) <= 51_200
+    assert step.hits[0].text.endswith("[... omitted end of long line]")
+    assert f"Capped at {len(step.hits)} matching lines" in step.text
+
+
+def test_a_binary_file_is_searched_only_when_it_is_named(chat, folder):
+    make(folder, "a", text="needle\0\n")
+    assert chat.call("grep", pattern="needle").text == "No matches found"
+    assert chat.call("grep", pattern="needle", path="a").text == "a:1: needle\ufffd"
+
+
+def test_the_users_ripgrep_settings_do_not_apply(chat, folder, monkeypatch):
+    make(folder.parent, "settings", text="--invert-match\n")
+    monkeypatch.setenv("RIPGREP_CONFIG_PATH", str(folder.parent / "settings"))
+    make(folder, "a")
+    assert chat.call("grep", pattern="needle").text == "a:1: needle"
