@@ -106,3 +106,28 @@ CREATE TABLE copies (
     data BLOB NOT NULL,
     PRIMARY KEY (chat_id, digest)
 );
+
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    text TEXT NOT NULL,
+    folder BLOB -- NULL: for every chat
+);
+
+CREATE TABLE disabled_skills (
+    folder BLOB PRIMARY KEY
+) WITHOUT ROWID;
+
+-- The next run is not stored: it follows from `since` and the computer's time zone.
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    prompt TEXT NOT NULL,
+    folder BLOB NOT NULL,
+    repeat TEXT NOT NULL,
+    at TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    since REAL NOT NULL,
+    paused INTEGER NOT NULL DEFAULT 0,
+    last_run REAL,
+    last_chat INTEGER REFERENCES chats ON DELETE SET NULL,
+    problem TEXT NOT NULL DEFAULT ''
+);

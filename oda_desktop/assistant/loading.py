@@ -1,0 +1,63 @@
+"""Reading the files that Oda loads unasked, so under rules that no access mode widens."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from oda_desktop.errors import FileError, reason_for
+from oda_desktop.files.disk import open_regular
+from oda_desktop.files.paths import is_within, real_path
+from oda_desktop.files.places import Places, holds_secrets
+from oda_desktop.files.text import BOM, LF, require_text, with_endings
+
+MAX_LOADED_KIB = 48
+AGENTS_FILE = "AGENTS.md"
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The real folders that a loaded file must lie in, and what messages call them."""
+
+    name: str
+    folders: tuple[Path, ...]
+
+    def resolve(self, path: Path) -> Path:
+        real = real_path(path)
+        if not any(is_within(real, folder) for folder in self.folders):
+            raise FileError(f"it links out of {self.name}")
+        return real
+
+
+@dataclass(frozen=True)
+class AgentsFile:
+    text: str = ""
+    problem: str = ""
+    """Why it was not read."""
+
+
+def workspace_bounds(places: Places) -> Bounds:
+    return Bounds("the workspace", (places.folder, *places.access.extra_folders))
+
+
+def load_text(path: Path, bounds: Bounds) -> str:
+    """Without a BOM, and with LF endings. Raises OSError or FileError."""
+    real = bounds.resolve(path)
+    if holds_secrets(real):
+        raise FileError("it links to a file that usually holds secrets")
+    with open_regular(real) as file:
+        data = file.read(MAX_LOADED_KIB * 1024 + 1)
+    if len(data) > MAX_LOADED_KIB * 1024:
+        raise FileError(f"it is larger than {MAX_LOADED_KIB} KiB — move details to other files")
+    require_text(data)
+    return with_endings(data.removeprefix(BOM), LF).decode()
+
+
+def agents_file(places: Places) -> AgentsFile | None:
+    """The workspace's instructions, or None if it has none."""
+    path = places.folder / AGENTS_FILE
+    if not os.path.lexists(path):
+        return None
+    try:
+        return AgentsFile(load_text(path, workspace_bounds(places)).strip())
+    except (OSError, FileError) as error:
+        return AgentsFile(problem=reason_for(error))

@@ -1,0 +1,131 @@
+"""Finding the user's and the workspace's skills, and what the model is told of one."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oda_desktop.assistant.loading import Bounds, load_text, workspace_bounds
+from oda_desktop.assistant.skill_format import normal_name, parse_skill
+from oda_desktop.errors import FileError, reason_for
+from oda_desktop.files.paths import real_path
+from oda_desktop.files.places import Places
+from oda_desktop.phrases import encodable
+from oda_desktop.store.database import Database
+
+WORKSPACE_SKILLS = Path(".agents", "skills")
+MAX_SKILLS = 100
+_SKILL_FILE = "SKILL.md"
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    folder: Path
+    """With its links unresolved."""
+    in_workspace: bool
+    description: str = ""
+    body: str = ""
+    problem: str = ""
+    """A sentence that says why it cannot be used."""
+    enabled: bool = True
+    overridden: bool = False
+    """The workspace has a skill of the same name, which is used instead."""
+
+    @property
+    def usable(self) -> bool:
+        return self.enabled and not self.problem and not self.overridden
+
+    def instructions(self) -> str:
+        return encodable(
+            f'Instructions of the skill "{self.name}". Its folder is {self.folder}; read a file '
+            f"that they name with the skill tool.\n\n{self.body}"
+        )
+
+
+class Skills:
+    """The folders are read afresh each time, so an edited skill needs no restart."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.user_folder = database.path.parent / "skills"
+
+    def found(self, places: Places | None) -> list[Skill]:
+        """Broken ones too: the workspace's first, then the user's."""
+        off = {key for (key,) in self._database.rows("SELECT folder FROM disabled_skills")}
+        skills = _scan(places.folder / WORKSPACE_SKILLS, workspace_bounds(places)) if places else []
+        taken: set[str] = set()
+        found = []
+        for skill in skills + _scan(self.user_folder, None):
+            skill = replace(skill, enabled=_key(skill) not in off, overridden=skill.name in taken)
+            if skill.usable:
+                taken.add(skill.name)
+            found.append(skill)
+        return found
+
+    def available(self, places: Places) -> list[Skill]:
+        return sorted((s for s in self.found(places) if s.usable), key=lambda skill: skill.name)
+
+    def named(self, name: str, places: Places) -> Skill | None:
+        wanted = normal_name(name)
+        return next((skill for skill in self.available(places) if skill.name == wanted), None)
+
+    def expansion(self, text: str, places: Places) -> str:
+        """What to send along with a message that starts with `/name`; otherwise nothing."""
+        words = text.split(maxsplit=1)
+        if not words or not words[0].startswith("/"):
+            return ""
+        skill = self.named(words[0][1:], places)
+        if skill is None:
+            return ""
+        return f"[Note from Oda] The user runs a skill. {skill.instructions()}\n\n[Their message]"
+
+    def set_enabled(self, skill: Skill, enabled: bool) -> None:
+        self._database.execute(
+            "DELETE FROM disabled_skills WHERE folder = ?"
+            if enabled
+            else "REPLACE INTO disabled_skills VALUES (?)",
+            (_key(skill),),
+        )
+
+
+def _key(skill: Skill) -> bytes:
+    """The user's skills go by name, so that they stay off when the data folder is moved."""
+    return os.fsencode(skill.folder if skill.in_workspace else skill.folder.name)
+
+
+def _scan(root: Path, workspace: Bounds | None) -> list[Skill]:
+    """Trouble with `root` itself is listed as a broken skill, where the user will look."""
+
+    def trouble(problem: str) -> Skill:
+        return Skill(f"{root.parent.name}/{root.name}", root, bool(workspace), problem=problem)
+
+    try:
+        with os.scandir(workspace.resolve(root) if workspace else root) as entries:
+            names = sorted(
+                entry.name
+                for entry in entries
+                if not entry.name.startswith(".") and (entry.is_symlink() or entry.is_dir())
+            )
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (OSError, FileError) as error:
+        return [trouble(f"This folder is not read: {reason_for(error)}.")]
+    skills = [_load(root / name, workspace) for name in names[:MAX_SKILLS]]
+    if len(names) > MAX_SKILLS:
+        skills.append(
+            trouble(f"Only the first {MAX_SKILLS} of its {len(names):,} skills are read.")
+        )
+    return skills
+
+
+def _load(folder: Path, workspace: Bounds | None) -> Skill:
+    skill = Skill(normal_name(folder.name), folder, bool(workspace))
+    try:
+        # No step can write among the user's skills, so a linked folder there is their own choice.
+        bounds = workspace or Bounds("its folder", (real_path(folder), real_path(folder.parent)))
+        description, body = parse_skill(load_text(folder / _SKILL_FILE, bounds), folder.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return replace(skill, problem=f"Its folder has no {_SKILL_FILE}.")
+    except (OSError, FileError) as error:
+        return replace(skill, problem=f"{_SKILL_FILE} cannot be used: {reason_for(error)}.")
+    return replace(skill, description=description, body=body)
