@@ -1,10 +1,13 @@
 import os
 import socket
+from contextlib import ExitStack
 
 import pytest
 
 from oda_desktop import Oda
 from oda_desktop.models.providers import Provider
+from tests.support.hub_server import SMALL_MODEL, HubServer
+from tests.support.models import MemoryKeyring
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("ODA_TEST_QPA", "offscreen")
 
@@ -25,7 +28,7 @@ def _own_surroundings(tmp_path_factory, monkeypatch, closed_address):
     monkeypatch.setenv("ODA_HOME", str(home / "oda"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL", "OLLAMA_HOST", "HF_TOKEN")):
+        if name.endswith(("_API_KEY", "_BASE_URL", "OLLAMA_HOST", "OLLAMA_CONTEXT_LENGTH")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HF_ENDPOINT", closed_address)
     for provider in Provider:
@@ -54,3 +57,32 @@ def oda(data_dir):
 @pytest.fixture
 def chat(oda, folder):
     return oda.new_chat(folder)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a stand-in server for this test, and makes it the provider's usual address."""
+    with ExitStack() as running:
+
+        def start(server, provider=None):
+            if provider and provider.facts.address:
+                monkeypatch.setenv(provider.facts.address_variable, server.url)
+            return running.enter_context(server)
+
+        yield start
+
+
+@pytest.fixture
+def system_keyring(monkeypatch):
+    backend = MemoryKeyring()
+    monkeypatch.setattr("keyring.get_keyring", lambda: backend)
+    return backend
+
+
+@pytest.fixture
+def hub(oda, serve, monkeypatch):
+    """A stand-in for Hugging Face, with a small file as the recommended model."""
+    server = serve(HubServer())
+    monkeypatch.setenv("HF_ENDPOINT", server.origin)
+    oda.models.installer.model = SMALL_MODEL
+    return server

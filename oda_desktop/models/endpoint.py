@@ -1,6 +1,7 @@
 """A server with its key, and the one HTTP client through which that key may leave."""
 
 import ipaddress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -38,13 +39,13 @@ class Endpoint:
         silence = _SERVICE_SILENCE_SECONDS if self.choice.provider.is_service else None
         return httpx2.Timeout(silence, connect=_CONNECT_SECONDS)
 
-    def client(self) -> httpx2.AsyncClient:
+    def client(self, on_response: Sequence[Callable[..., object]] = ()) -> httpx2.AsyncClient:
         """It follows no redirect, which would take the key and the chat to another server."""
         return httpx2.AsyncClient(
             timeout=self.timeout,
             follow_redirects=False,
             trust_env=not is_loopback(self.choice.base_url),  # No proxy sees local traffic.
-            event_hooks={"request": [self._set_credentials]},
+            event_hooks={"request": [self._set_credentials], "response": list(on_response)},
         )
 
     async def _set_credentials(self, request: httpx2.Request) -> None:

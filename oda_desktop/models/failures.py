@@ -1,6 +1,7 @@
 """Why a server gave no answer, in words that say what to do. None of them holds a key."""
 
 import re
+from collections.abc import Iterator
 from http import HTTPStatus
 
 from oda_desktop.models.endpoint import Endpoint
@@ -17,12 +18,16 @@ _TOO_LONG = re.compile(
 )
 
 
-def unreachable(endpoint: Endpoint, cause: BaseException | None = None) -> ModelError:
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def unreachable(endpoint: Endpoint, error: BaseException) -> ModelError:
     choice = endpoint.choice
-    while cause is not None:
-        if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-            return ModelError(f"This computer does not trust the certificate of {choice.base_url}.")
-        cause = cause.__cause__ or cause.__context__
+    if any("CERTIFICATE_VERIFY_FAILED" in str(cause) for cause in causes(error)):
+        return ModelError(f"This computer does not trust the certificate of {choice.base_url}.")
     if choice.provider.is_service:
         return ModelError(
             f"Oda could not reach {choice.place}. Check your internet connection.", passing=True

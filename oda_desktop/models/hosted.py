@@ -63,8 +63,15 @@ async def _respond(
 async def _stream(
     endpoint: Endpoint, request: Request, progress: Progress, settings: ModelSettings
 ) -> messages.ModelResponse:
+    async def check(response: httpx2.Response) -> None:
+        """The SDKs take a redirect for any error, and a web page for an empty stream."""
+        if response.is_redirect:
+            raise failures.refused(endpoint, response.status_code, None)
+        if response.is_success and "html" in response.headers.get("content-type", ""):
+            raise failures.unintelligible(endpoint)
+
     async with (
-        endpoint.client() as http,
+        endpoint.client(on_response=[check]) as http,
         model_request_stream(
             sdk_model(endpoint, http),
             history_of(request, endpoint.choice),
@@ -94,6 +101,9 @@ async def _stream(
 
 
 def _explained(error: Exception, endpoint: Endpoint) -> ModelError:
+    for cause in failures.causes(error):
+        if isinstance(cause, ModelError):
+            return cause
     match error:
         case exceptions.ModelContextWindowExceededError():
             return failures.too_long(endpoint, error.body)
@@ -109,6 +119,8 @@ def _explained(error: Exception, endpoint: Endpoint) -> ModelError:
             | httpx2.TransportError()
         ):
             return failures.dropped(endpoint)
+        case exceptions.UserError():
+            return ModelError(error.message)
         case exceptions.ModelAPIError(in_stream=True):
             return failures.refused(endpoint, 500, error.body or error.message)
     return failures.unintelligible(endpoint, error)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from oda_desktop.errors import OdaError
 from oda_desktop.models.choice import ModelChoice
+from oda_desktop.models.protocol import ModelError
 from oda_desktop.models.providers import Provider
 from oda_desktop.store.settings import Settings
 
@@ -40,7 +40,9 @@ class Keys:
         """Whether its key is in memory alone, and lasts until Oda quits."""
         return address in self._until_quit
 
-    def find(self, choice: ModelChoice) -> str | None:
+    def find(self, choice: ModelChoice, typed: str | None = None) -> str | None:
+        if typed:
+            return checked_key(typed)
         variable = key_variable(choice)
         from_environment = checked_key(os.environ[variable]) if variable else None
         if choice.uses_oda_key and from_environment:
@@ -95,7 +97,7 @@ def key_variable(choice: ModelChoice) -> str | None:
 def checked_key(key: str) -> str:
     key = key.strip()
     if not key or not key.isascii() or not key.isprintable():
-        raise OdaError("The key holds characters that no key has. Copy it again, on its own.")
+        raise ModelError("The key holds characters that no key has. Copy it again, on its own.")
     return key
 
 

@@ -2,13 +2,18 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.models.choice import ModelChoice, compatible_choice
+from oda_desktop.models.installer import Installer
 from oda_desktop.models.keys import Keys
+from oda_desktop.models.local import LocalRunner
 from oda_desktop.models.protocol import AssistantMessage, Model, Progress, Request
+from oda_desktop.models.providers import Provider
 from oda_desktop.store.settings import Settings
 
 __all__ = ["ModelChoice", "ModelLibrary", "compatible_choice"]
@@ -36,9 +41,10 @@ class _OpenModel:
 class ModelLibrary:
     def __init__(self, settings: Settings, data_dir: Path) -> None:
         self.keys = Keys(settings)
-        self.downloads = data_dir / "models"
+        self.installer = Installer(data_dir / "models", self.save)
         self._settings = settings
         self._changing = threading.RLock()
+        self._local = LocalRunner()
 
     def saved(self) -> list[ModelChoice]:
         return list(self._settings.get(SavedModels).choices)
@@ -68,23 +74,25 @@ class ModelLibrary:
             self._settings.set(replace(saved, choices=tuple(by_id.values())))
 
     def remove(self, choice: ModelChoice) -> None:
-        """A server's key goes with its last model, which may wait for the keyring."""
+        """A server's key goes with its last model, and a file that Oda downloaded with its own."""
         with self._changing:
             saved = self._settings.get(SavedModels)
             others = tuple(other for other in saved.choices if other.id != choice.id)
             self._settings.set(replace(saved, choices=others))
-        if all(other.base_url != choice.base_url for other in others):
+        if choice.provider is Provider.LOCAL:
+            self._local.stop(only=choice)
+            if self.is_download(choice):
+                with suppress(OSError):
+                    Path(choice.path).unlink()
+        elif all(other.base_url != choice.base_url for other in others):
             self.keys.forget(choice.base_url)
 
-    def open(self, choice: ModelChoice) -> Model:
-        """Quick: whatever is slow happens in the model's `reply`."""
+    def is_download(self, choice: ModelChoice) -> bool:
+        return choice.path == self.installer.choice.path
 
-        def answer(request: Request, progress: Progress, stop: Cancellation) -> AssistantMessage:
-            from oda_desktop.models.endpoint import Endpoint
-            from oda_desktop.models.hosted import ask
-
-            return ask(Endpoint(choice, self.keys.find(choice)), request, progress, stop)
-
+    def open(self, choice: ModelChoice, key: str | None = None) -> Model:
+        """Quick: whatever is slow happens in the model's `reply`. `key` is one not yet saved."""
+        answer = partial(self._reply, choice, key)
         return _OpenModel(choice.name, choice.accepts_images, choice.context_tokens, answer)
 
     def warm_up(self) -> None:
@@ -96,4 +104,22 @@ class ModelLibrary:
             import_sdk(Endpoint(choice))
 
     def close(self) -> None:
-        """Ends the model on this computer, if it runs."""
+        """Ends the model on this computer, if it runs, and its download."""
+        self.installer.close()
+        self._local.stop()
+
+    def _reply(
+        self,
+        choice: ModelChoice,
+        key: str | None,
+        request: Request,
+        progress: Progress,
+        cancellation: Cancellation,
+    ) -> AssistantMessage:
+        from oda_desktop.models.endpoint import Endpoint
+        from oda_desktop.models.hosted import ask
+
+        if choice.provider is Provider.LOCAL:
+            with self._local.serving(choice, progress, cancellation) as (served, own_key):
+                return ask(Endpoint(served, own_key), request, progress, cancellation)
+        return ask(Endpoint(choice, self.keys.find(choice, key)), request, progress, cancellation)

@@ -29,10 +29,14 @@ class Provider(StrEnum):
         """Whether a company runs it, at one address, for those who have a key."""
         return bool(self.facts.key_page)
 
+    @property
+    def is_desktop_app(self) -> bool:
+        return self in (Provider.OLLAMA, Provider.LM_STUDIO)
+
     def address(self) -> str:
-        """Where it is on this computer's say, unchecked. Empty if the user has to tell."""
+        """Its usual address, or the one in the environment. Empty if the user has to give it."""
         facts = self.facts
-        if given := os.environ.get(facts.address_variable, "").strip():
+        if facts.address and (given := os.environ.get(facts.address_variable, "").strip()):
             return given.rstrip("/")
         if self is Provider.OLLAMA and (host := os.environ.get("OLLAMA_HOST", "").strip()):
             return _ollama_address(host)
@@ -43,7 +47,7 @@ class Provider(StrEnum):
 class Facts:
     title: str
     address: str = ""
-    address_variable: str = "ODA_BASE_URL"
+    address_variable: str = ""
     key_variables: tuple[str, ...] = ()
     key_page: str = ""
     """Where a user makes a key."""
