@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from oda_desktop.assistant.timing import Repeat, Timing, shown_time
+from oda_desktop.assistant.timing import Repeat, Timing
 from oda_desktop.errors import OdaError
 from oda_desktop.files.paths import existing_folder
 from oda_desktop.files.places import Mode
@@ -15,7 +15,8 @@ from oda_desktop.store.database import Database
 
 MAX_PROMPT_CHARS = 10_000
 MAX_TASKS = 100
-ONLY_WHILE_OPEN = "Tasks run only while Oda is open. A run that was missed happens once, later."
+_TITLE_CHARS = 60
+ONLY_WHILE_OPEN = "Tasks run only while Oda is open. A missed task runs once, when Oda next opens."
 # Ask is not among them: with nobody to ask, it would be Read only under another name.
 MODES = {
     Mode.READ_ONLY: "It can read this folder, and cannot change files or run commands.",
@@ -33,6 +34,11 @@ class Job:
     timing: Timing
     mode: Mode = Mode.WORKSPACE
 
+    @property
+    def title(self) -> str:
+        words = " ".join(self.prompt.split())
+        return words if len(words) <= _TITLE_CHARS else f"{words[:_TITLE_CHARS].rstrip()}…"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -49,10 +55,6 @@ class Task:
     def next_run(self) -> float | None:
         """In the past if a run is due."""
         return None if self.paused else self.job.timing.next_after(self.since)
-
-
-def unattended(mode: Mode) -> Mode:
-    return mode if mode in MODES else Mode.READ_ONLY
 
 
 class Schedule:
@@ -73,11 +75,10 @@ class Schedule:
 
     def first_run(self, timing: Timing) -> float:
         timing.require_valid()
-        now = self.clock()
-        if (first := timing.next_after(now)) is not None:
+        if (first := timing.next_after(self.clock())) is not None:
             return first
         if timing.repeat is Repeat.ONCE:
-            raise OdaError(f"That time has passed. It is now {shown_time(now)}.")
+            raise OdaError("That time has passed.")
         raise OdaError(f'No date matches "{timing.when}".')
 
     def checked(self, job: Job) -> Job:
@@ -88,9 +89,8 @@ class Schedule:
         if len(prompt) > MAX_PROMPT_CHARS:
             raise OdaError(f"A task's prompt may have {MAX_PROMPT_CHARS:,} characters at most.")
         self.first_run(job.timing)
-        return replace(
-            job, prompt=prompt, folder=existing_folder(job.folder), mode=unattended(job.mode)
-        )
+        mode = job.mode if job.mode in MODES else Mode.READ_ONLY
+        return replace(job, prompt=prompt, folder=existing_folder(job.folder), mode=mode)
 
     def add(self, job: Job) -> Task:
         values = self._values(job)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oda_desktop.assistant.loading import Bounds, load_text, workspace_bounds
 from oda_desktop.assistant.skill_format import normal_name, parse_skill
-from oda_desktop.errors import FileError, reason_for
+from oda_desktop.errors import FileError, OdaError, reason_for
 from oda_desktop.files.paths import real_path
 from oda_desktop.files.places import Places
 from oda_desktop.phrases import encodable
@@ -78,6 +78,15 @@ class Skills:
         if skill is None:
             return ""
         return f"[Note from Oda] The user runs a skill. {skill.instructions()}\n\n[Their message]"
+
+    def made_user_folder(self) -> Path:
+        try:
+            self.user_folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise OdaError(
+                f"Oda could not make {self.user_folder}: {reason_for(error)}."
+            ) from error
+        return self.user_folder
 
     def set_enabled(self, skill: Skill, enabled: bool) -> None:
         self._database.execute(

@@ -1,0 +1,98 @@
+"""The Settings page that lists scheduled tasks, and pauses, changes or deletes one."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from oda_desktop.assistant.schedule import ONLY_WHILE_OPEN, Task
+from oda_desktop.assistant.timing import shown_time
+from oda_desktop.chat.chat import Chat
+from oda_desktop.chat.oda import Oda
+from oda_desktop.ui.dialogs import confirm
+from oda_desktop.ui.settings.memory_skills_schedule import CardsPage, card_frame
+from oda_desktop.ui.settings.schedule_form import TaskForm
+from oda_desktop.ui.widgets import ElidedLabel, button, icon_button, icon_label, label, row
+from oda_desktop.ui.workers import Workers
+
+_REFRESH_MILLISECONDS = 2000
+
+
+@dataclass(frozen=True)
+class _Listed:
+    """A task with its times in words, which are too slow to work out on the UI thread."""
+
+    task: Task
+    when: str
+    next_run: str
+    last_run: str
+
+
+class SchedulePage(CardsPage[_Listed]):
+    def __init__(self, oda: Oda, workers: Workers, chat: Chat | None) -> None:
+        super().__init__(workers, "Scheduled tasks")
+        self._schedule = oda.assistant.schedule
+        self._folder = chat.folder if chat else None
+        about = label(f"{ONLY_WHILE_OPEN} Each run is a chat of its own.", "muted", wrap=True)
+        add = button("New task", partial(self._edit, None), icon="plus")
+        self.compose(
+            [row((about, 1), add, spacing=20)],
+            "calendar-clock",
+            "No tasks yet. Set one up here, or ask Oda to do something at a certain time.",
+        )
+        # Tasks run while the page is open.
+        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
+        self._timer.timeout.connect(self.look_again)
+        self._timer.start()
+
+    def load(self) -> list[_Listed]:
+        return [
+            _Listed(
+                task, task.job.timing.describe(), _shown(task.next_run()), _shown(task.last_run)
+            )
+            for task in self._schedule.tasks()
+        ]
+
+    def card(self, entry: _Listed) -> QWidget:
+        task, job = entry.task, entry.task.job
+        heading = row(ElidedLabel(job.title, "strong"), 6, None, spacing=2)
+        if task.paused or not entry.next_run:
+            state = label("Paused", "warning-badge") if task.paused else label("Finished", "badge")
+            heading.insertWidget(2, state, alignment=Qt.AlignmentFlag.AlignVCenter)
+        actions = [("pencil", "Edit task", self._edit), ("trash-2", "Delete task", self._delete)]
+        if task.paused:
+            actions.insert(0, ("play", "Resume task", self._toggle))
+        elif entry.next_run:
+            actions.insert(0, ("pause", "Pause task", self._toggle))
+        for icon, name, action in actions:
+            control = icon_button(icon, name, partial(action, task))
+            control.setObjectName(f"{action.__name__} {task.id}")
+            control.setAccessibleDescription(job.title)
+            heading.addWidget(control)
+        runs = f"Next run: {entry.next_run or 'none'}  ·  Last run: {entry.last_run or 'never'}"
+        return card_frame(
+            heading,
+            row(icon_label("clock"), (ElidedLabel(entry.when), 1)),
+            row(icon_label("folder"), (ElidedLabel(f"{job.folder}  ·  {job.mode}"), 1)),
+            2,
+            label(runs, "small", wrap=True),
+            *([label(task.problem, "error", wrap=True)] if task.problem else []),
+        )
+
+    def _toggle(self, task: Task) -> None:
+        self.change(
+            partial(self._schedule.resume if task.paused else self._schedule.pause, task.id)
+        )
+
+    def _edit(self, task: Task | None) -> None:
+        self.open_form(TaskForm(self, self.workers, self._schedule, task, self._folder))
+
+    def _delete(self, task: Task) -> None:
+        text = f"“{task.job.title}” will not run again. The chats of its past runs stay."
+        delete = partial(self.change, partial(self._schedule.delete, task.id))
+        confirm(self, "Delete this task?", text, "Delete", delete)
+
+
+def _shown(moment: float | None) -> str:
+    return "" if moment is None else shown_time(moment)
