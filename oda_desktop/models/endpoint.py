@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -39,7 +40,7 @@ class Endpoint:
         silence = _SERVICE_SILENCE_SECONDS if self.choice.provider.is_service else None
         return httpx2.Timeout(silence, connect=_CONNECT_SECONDS)
 
-    def client(self, on_response: Sequence[Callable[..., object]] = ()) -> httpx2.AsyncClient:
+    def client(self, on_response: Sequence[Callable[..., Any]] = ()) -> httpx2.AsyncClient:
         """It follows no redirect, which would take the key and the chat to another server."""
         return httpx2.AsyncClient(
             timeout=self.timeout,

@@ -89,6 +89,17 @@ _FACTS = {
 }
 
 
+def service_of_key(key: str) -> Provider | None:
+    """Whose key this looks like, so that it is not sent to another service by mistake."""
+    marks = {
+        "sk-ant-": Provider.ANTHROPIC,
+        "sk-or-": Provider.OPENROUTER,
+        "sk-": Provider.OPENAI,
+        "AIza": Provider.GOOGLE,
+    }
+    return next((service for mark, service in marks.items() if key.strip().startswith(mark)), None)
+
+
 def checked_address(text: str) -> str:
     """A server's base URL in one spelling, since keys are filed under it."""
     text = text.strip()

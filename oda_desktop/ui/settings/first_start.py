@@ -1,0 +1,143 @@
+"""The first screen: every way to a working model, for someone who has never had one."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QWidget
+
+from oda_desktop.cancellation import Cancellation
+from oda_desktop.models.connecting import Found, connect, detect
+from oda_desktop.models.library import ModelChoice, ModelLibrary
+from oda_desktop.models.providers import Provider, service_of_key
+from oda_desktop.ui.settings.local_model import LocalModelCard
+from oda_desktop.ui.settings.model_editor import ModelEditor
+from oda_desktop.ui.settings.model_parts import (
+    TaskLine,
+    key_field,
+    key_link,
+    option_card,
+    order_tabs,
+    where_a_key_stays,
+)
+from oda_desktop.ui.widgets import ElidedLabel, button, clear, column, label, row
+from oda_desktop.ui.workers import Workers
+
+
+class FirstStart(QWidget):
+    changed = Signal()
+    """A model is now saved, and is the default."""
+    tour_requested = Signal()
+
+    def __init__(self, models: ModelLibrary, workers: Workers) -> None:
+        super().__init__()
+        self._models = models
+        self._workers = workers
+        self._has_keyring: bool | None = None
+        self._found: list[Found] = []
+        self._found_rows = column(spacing=6)
+        self._found_status = TaskLine(workers)
+        self._found_card = option_card(
+            "sparkles", "Ready to use", self._found_rows, self._found_status, role="attention"
+        )
+        self._found_card.hide()
+        local = LocalModelCard(models, workers, prominent=True)
+        local.added.connect(self._adopt)
+        tour = button("Take the tour", self.tour_requested.emit, icon="play")
+        server = button("Connect to my own server…", self._add_server, "flat", "server")
+        about = "Oda needs an AI model to do the thinking. You can change it later in Settings."
+        self.setLayout(
+            column(
+                label(about, "muted", wrap=True),
+                self._found_card,
+                local,
+                self._service_card(),
+                row(server, None, label("Just looking?", "muted"), tour),
+                spacing=10,
+            )
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._workers.run(self, partial(detect, Cancellation()), self._show_found, key="detect")
+        self._workers.run(self, self._models.keys.can_keep, self._learn_of_keyring)
+
+    def _service_card(self) -> QFrame:
+        self._services = QComboBox()
+        self._services.setAccessibleName("Service")
+        for provider in Provider:
+            if provider.is_service:
+                self._services.addItem(provider.facts.title, provider.value)
+        self._key = key_field()
+        self._key.setPlaceholderText("Paste your key")
+        self._key.textEdited.connect(self._follow_key)
+        self._key.returnPressed.connect(self._connect_service)
+        self._key_note = label(role="small", wrap=True)
+        self._services.currentIndexChanged.connect(self._describe_key)
+        self._service_status = TaskLine(self._workers)
+        about = (
+            "Faster and more capable. The service sees your chats and the files that Oda reads, "
+            "and usually charges by use. Make an account there and get an API key: a password "
+            "that lets Oda use that account."
+        )
+        link, go = key_link(self._service), button("Connect", self._connect_service)
+        return option_card(
+            "cloud",
+            "Use an online service",
+            label(about, "muted", wrap=True),
+            row(self._services, link, (self._key, 1), go),
+            self._service_status,
+            self._key_note,
+        )
+
+    def _service(self) -> Provider:
+        return Provider(self._services.currentData())
+
+    def _follow_key(self, key: str) -> None:
+        if service := service_of_key(key):
+            self._services.setCurrentText(service.facts.title)
+
+    def _learn_of_keyring(self, has_keyring: bool) -> None:
+        self._has_keyring = has_keyring
+        self._describe_key()
+
+    def _describe_key(self) -> None:
+        if self._has_keyring is not None:
+            self._key_note.setText(where_a_key_stays(self._service(), self._has_keyring))
+
+    def _show_found(self, found: list[Found]) -> None:
+        if found == self._found:
+            return
+        self._found = found
+        clear(self._found_rows)
+        for each in found:
+            title = each.provider.facts.title
+            what = (
+                f"Your key in {each.variable}" if each.variable else f"Running, with {each.model}"
+            )
+            use = button(f"Use {title}", partial(self._connect, self._found_status, each.provider))
+            self._found_rows.addLayout(row((ElidedLabel(what, "muted"), 1), use))
+        self._found_card.setVisible(bool(found))
+        order_tabs(self)
+
+    def _connect_service(self) -> None:
+        if key := self._key.text().strip():
+            self._connect(self._service_status, self._service(), key)
+        else:
+            self._service_status.fail("Paste a key first. Get a key opens the page that makes one.")
+            self._key.setFocus()
+
+    def _connect(self, status: TaskLine, provider: Provider, key: str | None = None) -> None:
+        work = partial(connect, self._models, provider, key)
+        status.run(f"Connecting to {provider.facts.title}…", work, self._finish)
+
+    def _add_server(self) -> None:
+        editor = ModelEditor(self, self._models, self._workers, Provider.COMPATIBLE)
+        editor.saved.connect(self._adopt)
+        editor.open()
+
+    def _adopt(self, choice: ModelChoice) -> None:
+        self._workers.run(self, partial(self._models.set_default, choice), self._finish)
+
+    def _finish(self, _: object) -> None:
+        self._key.clear()
+        self.changed.emit()
