@@ -14,10 +14,13 @@ from pypdf.errors import FileNotDecryptedError
 
 from oda_desktop.files.disk import MIB
 from oda_desktop.files.pdf import DAMAGED, SECONDS
+from oda_desktop.files.pdf_pages import Pages
 from oda_desktop.files.pictures import JPEG, MAX_PIXELS, PNG, fit_image
 
 _MEMORY_BYTES = 2048 * MIB
 _PAGE_CHARS = 100_000
+# A quarter of an em. pypdf's own guess, for a font without a space, runs words together.
+_SPACE_WIDTH = 250
 # A scan may still carry a page number or a scanner's stamp as text.
 _STAMP_CHARS = 60
 _SCAN_SIDE = 600
@@ -60,20 +63,20 @@ def _messages(
         reader = PdfReader(file)
         if reader.is_encrypted and not reader.decrypt(""):
             raise FileNotDecryptedError
-        total = len(reader.pages)
+        pages = Pages(reader)
     except Exception as error:
         yield {"refusal": _NEEDS_PASSWORD if isinstance(error, FileNotDecryptedError) else DAMAGED}
         return
-    yield {"total": total}
-    for index in range(first - 1, min(first - 1 + count, total)):
+    yield {"total": pages.total}
+    for index in range(first - 1, min(first - 1 + count, pages.total)):
         try:
-            yield _read_page(reader.pages[index], accepted)
+            yield _read_page(pages.get(index), accepted)
         except Exception:
             yield {"trouble": "it is damaged, or too complex"}
 
 
 def _read_page(page: PageObject, accepted: Sequence[str]) -> dict[str, Any]:
-    text = page.extract_text().strip()[:_PAGE_CHARS]
+    text = page.extract_text(space_width=_SPACE_WIDTH).strip()[:_PAGE_CHARS]
     if len(text) > _STAMP_CHARS:
         return {"text": text}
     images = []

@@ -170,7 +170,8 @@ def _encode(image: Image, media_type: str) -> bytes:
         buffer,
         media_type.removeprefix("image/"),
         quality=88,
-        compress_level=3,
+        compress_level=3,  # PNG's effort, then WebP's: a step waits for this.
+        method=1,
         icc_profile=profile if profile[16:19] == b"RGB" == image.mode[:3].encode() else None,
     )
     return buffer.getvalue()

@@ -32,7 +32,7 @@ def glob(context: Context, arguments: GlobArguments) -> Outcome:
     if not found:
         pattern.explain_no_match()
     hits = tuple(Hit(Path(path)) for _, path in heapq.nsmallest(MAX_PATHS, found))
-    notes = search.notes()
+    notes = search.notes(bool(found))
     if len(found) > MAX_PATHS:
         notes.append(
             f"(Capped: showing the newest {MAX_PATHS} of {len(found)} files. "

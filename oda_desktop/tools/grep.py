@@ -47,7 +47,7 @@ def grep(context: Context, arguments: GrepArguments) -> Outcome:
         if room < 0:
             break
         lines.append(line)
-    notes, detail = search.notes(), counted(len(lines), "line")
+    notes, detail = search.notes(bool(found)), counted(len(lines), "line")
     if len(lines) < len(found):
         detail = f"more than {detail}"
         notes.append(

@@ -13,7 +13,12 @@ from oda_desktop.record.record import ChangedMeanwhile, Record
 from oda_desktop.tools.changing import approve_change
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome
-from oda_desktop.tools.removing import locate_source, require_recordable, text_patch, with_removal
+from oda_desktop.tools.removing import (
+    locate_source,
+    require_recordable,
+    whole_file_patch,
+    with_removal,
+)
 from oda_desktop.tools.tool import Arguments, Filled, Tool
 
 
@@ -35,9 +40,10 @@ def move(context: Context, arguments: MoveArguments) -> Outcome:
     def carry_out(removal: Change) -> None:
         _require_free(source, target)
         data, attributes = removal.before.data or b"", removal.before.attributes
-        creation = replace(removal, path=target.path, before=Snapshot(), after=data)
-        creation = replace(creation, patch=text_patch(b"", data), attributes=attributes)
+        creation = replace(removal, path=target.path, before=Snapshot(), after=data, patch=None)
         require_recordable(context, creation)
+        patch = whole_file_patch(data, added=True)
+        creation = replace(creation, patch=patch, attributes=attributes)
         approve_change(context, source, f"Move {source.shown} to {target.shown}?", None)
         _apply_both(context.record, creation, removal)
         if removal.before.other_names:

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from oda_desktop.errors import FileError
-from oda_desktop.files.diff import Patch, diff
+from oda_desktop.files.diff import ADDED, REMOVED, Patch
 from oda_desktop.files.disk import MIB, open_regular, take_snapshot
-from oda_desktop.files.text import is_text
+from oda_desktop.files.text import LF, count_lines, is_text
 from oda_desktop.record.drafting import Change, draft
 from oda_desktop.record.limits import TOO_LARGE, Limits
 from oda_desktop.record.record import ChangedMeanwhile
@@ -38,8 +39,16 @@ def with_removal(
         raise FileError("another program keeps changing it — retry when that has finished")
 
 
-def text_patch(old: bytes, new: bytes) -> Patch | None:
-    return diff(old, new) if is_text(old) and is_text(new) else None
+def whole_file_patch(data: bytes, *, added: bool) -> Patch | None:
+    """None unless it is text. `diff` would give the same, slowly and holding the GIL."""
+    if not data or not is_text(data):
+        return None if data else Patch()
+    lines, sign = count_lines(data), ADDED if added else REMOVED
+    span = b"1" if lines == 1 else b"1,%d" % lines
+    header = b"@@ -%s +%s @@\n" % ((b"0,0", span) if added else (span, b"0,0"))
+    ending = LF if data.endswith(LF) else b"\n\\ No newline at end of file\n"
+    text = b"".join((header, sign, data.removesuffix(LF).replace(LF, LF + sign), ending))
+    return Patch(text, added=lines) if added else Patch(text, removed=lines)
 
 
 def require_recordable(context: Context, change: Change) -> None:
@@ -64,7 +73,6 @@ def _removal(context: Context, path: Path) -> Change:
     before = take_snapshot(path)
     if before.data is None:
         raise ChangedMeanwhile
-    patch = text_patch(before.data, b"")
-    change = Change(path, before, None, context.step_id, patch=patch, needs_copy=True)
+    change = Change(path, before, None, context.step_id, needs_copy=True)
     require_recordable(context, change)
-    return change
+    return replace(change, patch=whole_file_patch(before.data, added=False))

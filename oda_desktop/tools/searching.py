@@ -18,6 +18,7 @@ from oda_desktop.tools.tool import quoted
 SECONDS = 60
 MAX_PATTERN_CHARS = 10_000
 
+_IGNORED = "(What .gitignore names is not searched, unless it is given as path.)"
 # Each further `*` in one name multiplies the time that a failing match can take.
 _MANY_STARS = re.compile(r"(\*+[^*/,]+){6}")
 # Names that ripgrep and wcmatch are sure to read alike.
@@ -106,12 +107,12 @@ class Search:
     def shown(self, path: Path) -> str:
         return shown_path(path, self._context.places.folder)
 
-    def notes(self) -> list[str]:
+    def notes(self, found_any: bool) -> list[str]:
         if any(run.timed_out for run in self._runs):
             return [f"(Incomplete: stopped after {SECONDS} s. Search a smaller folder with path.)"]
         if any(run.exit_status is not None and not saw_everything(run) for run in self._runs):
             return ["(Some files or folders could not be opened, and were not searched.)"]
-        return []
+        return [] if found_any or self.file else [_IGNORED]
 
     def _aim_at(self, path: str) -> None:
         target = self._context.locate(path)

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from oda_desktop.files.diff import diff
 from oda_desktop.record.limits import Limits
 from oda_desktop.tools.outcome import Decision
 from tests.support.approvals import ALLOW, call_answering
@@ -51,6 +52,14 @@ def test_a_move_keeps_content_mode_and_time_and_survives_an_undone_rewind(chat, 
     assert chat.rewind(prompt.id).summary == "1 restored · 1 deleted · 0 skipped · 0 failed"
     chat.undo_rewind()
     assert contents(folder) == {"sub": None, "sub/b": BINARY}
+
+
+@pytest.mark.parametrize("data", [b"", b"\n", b"a", b"a\n", b"a\r\n\n\\b", b"\n\n"])
+def test_a_moves_patches_are_those_of_a_diff(chat, folder, data):
+    (folder / "a").write_bytes(data)
+    step = chat.call("move", file_path="a", new_path="b")
+    expected = {folder / "a": diff(data, b""), folder / "b": diff(b"", data)}
+    assert chat.step_patches(step.id) == expected
 
 
 def test_two_files_that_swapped_places_are_rewound(chat, folder):

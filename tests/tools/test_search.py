@@ -57,6 +57,7 @@ def test_ignore_files_hold_even_against_a_pattern(chat, folder, find, git):
     make(folder, "a.py", "sub/b.py", "sub/made.py", "build/c.py", *[".git/d.py"] * git)
     make(folder, ".gitignore", text="build/\nmade.py\n")
     assert names_in(find(chat, "*.py"), folder) == ["a.py", "sub/b.py"]
+    assert ".gitignore" in find(chat, "made.py").text
     assert names_in(find(chat, "*.py", path="sub"), folder) == ["sub/b.py"]
     assert names_in(find(chat, "*.py", path="build"), folder) == ["build/c.py"]
 
@@ -169,11 +170,9 @@ def test_a_pattern_is_never_taken_for_an_option(chat, folder, pattern):
 )
 def test_a_bad_expression_is_explained(chat, pattern, cause):
     step = chat.call("grep", pattern=pattern)
-    assert (step.ok, step.text.startswith("invalid pattern"), cause in step.text) == (
-        False,
-        True,
-        True,
-    )
+    assert not step.ok
+    assert step.text.startswith("invalid pattern")
+    assert cause in step.text
 
 
 @pytest.mark.parametrize(("lines", "capped"), [(250, False), (251, True)])
@@ -193,7 +192,7 @@ def test_long_lines_are_cut_and_the_result_is_bounded(chat, folder):
 
 def test_a_binary_file_is_searched_only_when_it_is_named(chat, folder):
     make(folder, "a", text="needle\0\n")
-    assert chat.call("grep", pattern="needle").text == "No matches found"
+    assert chat.call("grep", pattern="needle").text.startswith("No matches found\n")
     assert chat.call("grep", pattern="needle", path="a").text == "a:1: needle\ufffd"
 
 
