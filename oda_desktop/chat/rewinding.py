@@ -73,7 +73,7 @@ class Rewinding:
             return self._restore(RestoreKind.UNDO, work, destination, undoes=restore)
 
     def plan_switch(self, version_id: int | str) -> Plan:
-        return self._plan(self._switch_goal(int(version_id)))
+        return self._plan(self._switch_goal(version_id))
 
     def switch_version(
         self,
@@ -84,9 +84,9 @@ class Rewinding:
         files: bool = True,
     ) -> Result:
         """Show another version, by default with the files as they were when it was left."""
-        state, wanted = self._state, int(version_id)
+        state = self._state
         with self._alone():
-            goal = self._switch_goal(wanted)
+            goal, wanted = self._switch_goal(version_id), int(version_id)
             if files and plan_restore(state.record, goal, try_merges=False).files:
                 work = self._work(goal, restore_anyway, keep_mine)
                 return self._restore(RestoreKind.SWITCH, work, lambda: wanted)
@@ -134,10 +134,28 @@ class Rewinding:
             shown.update(
                 (f.path, f.digest) for f in listed if isinstance(f, FileResult) and f.reason
             )
-            return frozenset(real_path(self._state.folder / path) for path in listed)
+            return frozenset(map(self._ticked_path, listed))
 
-        choices = Choices(resolved(restore_anyway), resolved(keep_mine), shown)
+        anyway, mine = resolved(restore_anyway), resolved(keep_mine)
+        shown |= self._shown_on_cards({*anyway, *mine} - shown.keys())
+        choices = Choices(anyway, mine, shown)
         return lambda card_id: run_restore(self._state.record, goal, choices, card_id)
+
+    def _ticked_path(self, named: str | os.PathLike[str]) -> Path:
+        """A recorded file that has become a link must not pass its tick on to another."""
+        path = self._state.folder / named
+        return path if self._state.record.log.last(path) else real_path(path)
+
+    def _shown_on_cards(self, paths: set[Path]) -> dict[Path, str | None]:
+        """What the newest result to list each file found, for ticks that follow a restart."""
+        shown = {}
+        for restore in self._state.restores() if paths else ():
+            result = restore.result or Result()
+            shown.update({file.path: file.digest for file in result.skipped if file.path in paths})
+            paths = paths - {file.path for files in result.groups.values() for file in files}
+            if not paths:
+                break
+        return shown
 
     def _restore(
         self,
@@ -195,6 +213,6 @@ class Rewinding:
         own = self._state.record.log.of_item(restore.id)
         return Goal(restore.position, until=own[-1].id if own else restore.position)
 
-    def _switch_goal(self, version_id: int) -> Goal:
+    def _switch_goal(self, version_id: int | str) -> Goal:
         left_at = self._state.versions.left_at(version_id)
         return Goal(self._state.record.log.position() if left_at is None else left_at)

@@ -66,7 +66,7 @@ class Versions:
                 "UPDATE chats SET version_id = ? WHERE id = ?", (version_id, self._chat_id)
             )
 
-    def left_at(self, version_id: int) -> int | None:
+    def left_at(self, version_id: int | str) -> int | None:
         """The position that has the version's files. None if the files are its own now."""
         sql = "SELECT left_at FROM versions WHERE id = ? AND chat_id = ?"
         row = self._database.row(sql, (version_id, self._chat_id))
@@ -105,17 +105,15 @@ class Versions:
                 original = max(original, *(latest[sibling] for sibling in siblings))
         return forks
 
-    def _opening(self, version_id: int) -> list[tuple[int, str]]:
-        """A branch opens with the card of the rewind that made it."""
-        sql = "SELECT id, kind FROM items WHERE version_id = ? ORDER BY id LIMIT 10"
-        return self._database.rows(sql, (version_id,))
-
     def _opening_prompt(self, version_id: int) -> int | None:
-        for item_id, kind in self._opening(version_id):
-            if kind != "Restore":
-                return item_id if kind == "Prompt" else None
-        return None
+        sql = "SELECT id, kind FROM items WHERE version_id = ? AND kind != 'Restore' ORDER BY id"
+        row = self._database.row(f"{sql} LIMIT 1", (version_id,))
+        return row[0] if row and row[1] == "Prompt" else None
 
     def _carrier(self, version_id: int, end: int) -> int:
+        """A branch's first prompt or, until it has one, the card of the rewind that made it."""
         prompt_id = self._opening_prompt(version_id)
-        return prompt_id if prompt_id and prompt_id < end else self._opening(version_id)[0][0]
+        if prompt_id and prompt_id < end:
+            return prompt_id
+        sql = "SELECT min(id) FROM items WHERE version_id = ?"
+        return int(self._database.row(sql, (version_id,))[0])

@@ -9,7 +9,8 @@ from oda_desktop.files.text import LF, split_lines
 
 KEPT, REMOVED, ADDED = b" ", b"-", b"+"
 
-_HEADER = re.compile(rb"^@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@.*", re.MULTILINE)
+# A literal start is searched many times faster than `^`.
+_HEADER = re.compile(rb"\n@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@.*")
 _BLOCK = 16_384
 # Equal lines left around the changed stretch, for context and for the diff to slide hunks in.
 _MARGIN_LINES = 100
@@ -58,13 +59,13 @@ class Patch:
 
     @cached_property
     def hunks(self) -> list[Hunk]:
-        headers = list(_HEADER.finditer(self.text))
+        headers = list(_HEADER.finditer(LF + self.text))
         ends = [header.start() for header in headers[1:]] + [len(self.text)]
         return [
             Hunk(
                 _lines_before(header[1], header[2]),
                 _lines_before(header[3], header[4]),
-                _hunk_lines(self.text[header.end() + 1 : end]),
+                _hunk_lines(self.text[header.end() : end]),
             )
             for header, end in zip(headers, ends, strict=False)
         ]
@@ -77,9 +78,17 @@ def diff(old: bytes, new: bytes) -> Patch:
     """Costs a comparison of the equal start and end, and a real diff of what lies between."""
     if old == new:
         return Patch()
+    head, tail = _equal_margins(old, new)
+    patch = _diff_between(old, new, head, tail)
+    # In repeated lines a hunk slides to the cut, and without context it would mean the file's end.
+    if tail and not all(line.startswith(KEPT) for line in patch.text.rsplit(LF, 4)[1:-1]):
+        return _diff_between(old, new, head, 0)
+    return patch
+
+
+def _diff_between(old: bytes, new: bytes, head: int, tail: int) -> Patch:
     import pygit2  # Slow to import, and not needed for the first paint.
 
-    head, tail = _equal_margins(old, new)
     # The patch points into these buffers, so they must outlive it.
     old_part, new_part = old[head : len(old) - tail], new[head : len(new) - tail]
     patch = pygit2.Patch.create_from(old_part, new_part, flag=pygit2.enums.DiffOption.FORCE_TEXT)
@@ -87,11 +96,11 @@ def diff(old: bytes, new: bytes) -> Patch:
 
     def renumbered(header: re.Match[bytes]) -> bytes:
         old_line, new_line = int(header[1]) + skipped, int(header[3]) + skipped
-        return b"@@ -%d%s +%d%s @@" % (old_line, header[2], new_line, header[4])
+        return b"\n@@ -%d%s +%d%s @@" % (old_line, header[2], new_line, header[4])
 
-    text = patch.data
+    text = _HEADER.sub(renumbered, patch.data)
     _, added, removed = patch.line_stats
-    return Patch(_HEADER.sub(renumbered, text[text.index(b"\n@@ ") + 1 :]), added, removed)
+    return Patch(text[text.index(b"\n@@ ") + 1 :], added, removed)
 
 
 def apply_edits(lines: list[bytes], edits: Iterable[Edit]) -> list[bytes]:
@@ -135,6 +144,8 @@ def _equal_margins(old: bytes, new: bytes) -> tuple[int, int]:
         new[len(new) - tail - _BLOCK : len(new) - tail], 0, len(old) - tail
     ):
         tail += _BLOCK
+    if not (head or tail):
+        return 0, 0
     end = len(old) - tail
     for _ in range(_MARGIN_LINES):
         head = old.rfind(LF, 0, max(head - 1, 0)) + 1

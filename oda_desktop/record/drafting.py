@@ -24,8 +24,10 @@ class Change:
     patch: Patch | None = None
     target: Entry | None = None
     until: int | None = None
+    outside: int = 0
+    """The outside changes that a restore or a merge brings back."""
     attributes: Attributes | None = None
-    """For a file that is absent now; one that exists keeps its own."""
+    """Without them, a file that exists keeps its own."""
     needs_copy: bool = False
     """Refuse the step rather than go ahead without a copy."""
 
@@ -82,11 +84,7 @@ def draft(change: Change, log: Log, copies: Copies, limits: Limits, workspace: P
 def _entry_for(change: Change, last: Entry | None) -> Entry:
     before = change.before.digest
     outside = last.outside_in(before) if last else 0
-    outside_after = outside
-    if change.target is not None:
-        outside_after = change.target.outside_before
-        if change.cause is Cause.MERGE:
-            outside_after |= outside
+    outside_after = change.outside | (0 if change.cause is Cause.RESTORE else outside)
     return Entry(
         id=0,
         path=change.path,

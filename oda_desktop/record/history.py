@@ -1,12 +1,15 @@
 """One file's past: its earlier contents, and which changes each state descends from."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
 from oda_desktop.errors import FileError
-from oda_desktop.files.diff import apply_edits
+from oda_desktop.files.diff import Patch, apply_edits
 from oda_desktop.files.disk import digest_of
 from oda_desktop.files.merge import merge
 from oda_desktop.files.text import split_lines
@@ -32,6 +35,8 @@ class Lineage:
         self.transitions: list[Transition] = []
         self.before: dict[int, int] = {}
         self.latest = 0
+        self._outside = 0
+        self._after: list[tuple[int, int]] = []
         last = None
         for entry in entries:
             if last and entry.before != last.after:
@@ -43,22 +48,33 @@ class Lineage:
                 self.latest = self.before[entry.target_id]
             else:
                 self.latest = self.merged(entry.target_id, entry.until)
+            self._after.append((entry.id, self.latest))
             last = entry
 
     def merged(self, target_id: int, until: int | None) -> int:
-        """The target's state, plus the outside changes and Oda's changes after `until`."""
-        kept = sum(
-            1 << number
-            for number, transition in enumerate(self.transitions)
-            if transition.outside or (until is not None and transition.entry.id > until)
-        )
-        return self.before[target_id] | self.latest & kept
+        """The target's state, plus the outside changes and all that happened after `until`."""
+        base = self.latest
+        if until is not None:
+            base = self._after[bisect_right(self._after, until, key=itemgetter(0)) - 1][1]
+        put_in, taken_out = self.latest & ~base, base & ~self.latest
+        return self.before[target_id] & ~taken_out | put_in | self.latest & self._outside
+
+    def untouched_before(self, entry_id: int) -> int:
+        """The nearest entry, back from this one, that found none of Oda's changes in the file."""
+        allowed = self.before[entry_id] & self._outside
+        return max(n for n, state in self.before.items() if n <= entry_id and not state & ~allowed)
+
+    def outside_changes(self, state: int) -> int:
+        """A state's outside changes, as the set that an entry holds."""
+        places = (number for number, found in enumerate(self.transitions) if found.outside)
+        return sum((state >> place & 1) << number for number, place in enumerate(places))
 
     def within(self, state: int) -> list[Transition]:
         return [found for number, found in enumerate(self.transitions) if state >> number & 1]
 
     def _add(self, transition: Transition) -> None:
         self.latest |= 1 << len(self.transitions)
+        self._outside |= transition.outside << len(self.transitions)
         self.transitions.append(transition)
 
 
@@ -84,6 +100,10 @@ class History:
     def entries(self) -> list[Entry]:
         return self._record.log.of_file(self._path, self._since)
 
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.entries)
+
     def content(self, digest: str | None) -> bytes | None:
         """A kept copy, or the nearest earlier one with the steps' patches applied."""
         wanted = digest
@@ -91,10 +111,7 @@ class History:
         data = None
         newer = None
         while digest is not None and (data := self._record.copies.get(digest)) is None:
-            step = self._first_step_to.get(digest)
-            patch = self._record.copies.patch(step) if step else None
-            if step is None or patch is None or (newer is not None and step.id >= newer):
-                raise FileError("its kept copy is missing")
+            step, patch = self._step_to(digest, newer)
             patches.append(patch)
             digest, newer = step.before, step.id
         if not patches:
@@ -111,7 +128,7 @@ class History:
         self, current: bytes | None, target: Entry, until: int | None
     ) -> bytes | None:
         """`current` taken to the target's state, keeping outside changes. Raises Conflict."""
-        lineage = Lineage(self.entries)
+        lineage = self.lineage
         wanted = lineage.merged(target.id, until)
         current = self.without(current, lineage.within(lineage.latest & ~wanted))
         for run in joined(lineage.within(wanted & ~lineage.latest)):
@@ -124,6 +141,18 @@ class History:
             current = merge(self.content(run.after), current, self.content(run.before))
         return current
 
+    def _step_to(self, digest: str, before_id: int | None) -> tuple[Entry, Patch]:
+        """The earliest step that led to this content and still has its patch."""
+        for step in self._steps_to[digest]:
+            earlier = before_id is None or step.id < before_id
+            if earlier and (patch := self._record.copies.patch(step)):
+                return step, patch
+        raise FileError("its kept copy is missing")
+
     @cached_property
-    def _first_step_to(self) -> dict[str | None, Entry]:
-        return {e.after: e for e in reversed(self.entries) if e.cause is Cause.STEP}
+    def _steps_to(self) -> dict[str | None, list[Entry]]:
+        steps = defaultdict(list)
+        for entry in self.entries:
+            if entry.cause is Cause.STEP:
+                steps[entry.after].append(entry)
+        return steps

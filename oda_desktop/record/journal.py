@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from oda_desktop.errors import FileError
 from oda_desktop.files.atomic import Replacement
 from oda_desktop.files.disk import current_digest
+from oda_desktop.record.log import stored_path
 from oda_desktop.store.database import Database
 from oda_desktop.store.locks import Lock
 
@@ -67,7 +67,7 @@ class Journal:
             " FROM unconfirmed CROSS JOIN entries ON id = entry_id ORDER BY entry_id"
         ):
             replacement = Replacement(
-                _path(path), _path(temporary), new_folder and _path(new_folder)
+                stored_path(path), stored_path(temporary), new_folder and stored_path(new_folder)
             )
             if _never_happened(replacement, before):
                 replacement.discard()
@@ -81,7 +81,3 @@ def _never_happened(replacement: Replacement, before: str | None) -> bool:
         return os.path.lexists(replacement.temporary) or current_digest(replacement.path) == before
     except (OSError, FileError):
         return False  # In doubt the entry stays: at worst the file counts as changed outside.
-
-
-def _path(stored: bytes) -> Path:
-    return Path(os.fsdecode(stored))

@@ -29,6 +29,8 @@ class Limits:
             if wanted.is_absolute():
                 if is_within(folder, real_path(wanted)):
                     return True
-            elif any(names[n : n + len(wanted.parts)] == wanted.parts for n in range(len(names))):
+            elif wanted.parts and any(
+                names[n : n + len(wanted.parts)] == wanted.parts for n in range(len(names))
+            ):
                 return True
         return False

@@ -3,6 +3,9 @@
 import os
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -87,9 +90,25 @@ class Log:
         found = self._select(f"{_HEADS} AND heads.entry_id > ?", self._chat_id, since)
         return sorted(found, key=lambda entry: str(entry.path))
 
-    def of_file(self, path: Path, since: int = 0, most: int = -1) -> list[Entry]:
-        sql = f"{_SELECT} WHERE chat_id = ? AND path = ? AND id > ? ORDER BY id LIMIT ?"
-        return self._select(sql, self._chat_id, os.fsencode(path), since, most)
+    def first_and_last(self, since: int, path: Path | None) -> list[tuple[Entry, Entry]]:
+        """The two ends of what happened after a position, for one file or for each, by path."""
+        only = " AND heads.path = ?3" if path else ""
+        sql = (
+            f"{_SELECT} JOIN heads ON entries.id IN (entry_id, (SELECT min(id) FROM entries"
+            " WHERE chat_id = ?1 AND path = heads.path AND id > ?2))"
+            f" WHERE heads.chat_id = ?1 AND entry_id > ?2{only} ORDER BY +heads.path, entries.id"
+        )
+        found = self._select(sql, self._chat_id, since, *([os.fsencode(path)] if path else []))
+        ends = (list(entries) for _, entries in groupby(found, key=attrgetter("path")))
+        return [(entries[0], entries[-1]) for entries in ends]
+
+    def of_file(self, path: Path, since: int = 0) -> list[Entry]:
+        sql = f"{_SELECT} WHERE chat_id = ? AND path = ? AND id > ? ORDER BY id"
+        return self._select(sql, self._chat_id, os.fsencode(path), since)
+
+    def was_absent_since(self, entry: Entry) -> bool:
+        sql = "SELECT 1 FROM entries WHERE chat_id = ? AND path = ? AND id > ? AND before IS NULL"
+        return bool(self._database.row(sql, (self._chat_id, os.fsencode(entry.path), entry.id)))
 
     def of_item(self, item_id: int) -> list[Entry]:
         return self._select(f"{_SELECT} WHERE item_id = ? ORDER BY id", item_id)
@@ -123,8 +142,14 @@ class Log:
         return [_entry(row) for row in self._database.rows(sql, parameters)]
 
 
+@lru_cache(maxsize=1024)
+def stored_path(stored: bytes) -> Path:
+    """Cached, because building a Path costs more than fetching its row."""
+    return Path(os.fsdecode(stored))
+
+
 def _entry(row: Any) -> Entry:
     values = list(row)
-    values[1], values[3] = Path(os.fsdecode(row[1])), Cause(row[3])
+    values[1], values[3] = stored_path(row[1]), Cause(row[3])
     values[8], values[9] = int(row[8], 16), int(row[9], 16)
     return Entry(*values)

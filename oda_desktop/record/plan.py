@@ -77,16 +77,16 @@ def plan_restore(record: Record, goal: Goal, *, try_merges: bool = True) -> Plan
     """`try_merges` finds out for which files Keep my changes can be offered."""
     files = []
     with record.journal.locked():
-        for last in record.log.last_of_each(goal.position):
-            if goal.path not in (None, last.path):
-                continue
-            (target,) = record.log.of_file(last.path, goal.position, most=1)
+        for target, last in record.log.first_and_last(goal.position, goal.path):
             if goal.until is not None and target.id > goal.until:
                 continue
             file = _look_at(target, last, goal)
             if file is None:
                 continue
             if file.keeps_later_steps:
+                lineage = History(record, file.path).lineage
+                if lineage.merged(target.id, goal.until) == lineage.latest:
+                    continue  # Taken out already.
                 if not _merges(record, file, goal):
                     file = replace(file, standing=Standing.UNRESTORABLE, reason=_BUILT_ON)
             elif try_merges and file.standing is Standing.CHANGED_OUTSIDE:

@@ -8,7 +8,7 @@ from oda_desktop.files.diff import Patch, diff
 from oda_desktop.files.disk import take_snapshot
 from oda_desktop.files.merge import Conflict
 from oda_desktop.files.text import is_text, split_lines
-from oda_desktop.record.history import History, Lineage
+from oda_desktop.record.history import History
 from oda_desktop.record.plan import Goal, PlannedFile, Standing, restored_content
 from oda_desktop.record.record import Record
 from oda_desktop.record.restore import CANNOT_MERGE
@@ -47,7 +47,7 @@ def preview(record: Record, file: PlannedFile, goal: Goal, *, keep_mine: bool) -
 
 def _written_outside(history: History, file: PlannedFile, now: bytes) -> set[int]:
     """Follow each outside change's new lines to where they stand in `now`."""
-    lineage = Lineage(history.entries)
+    lineage = history.lineage
     unknown_to_target = lineage.within(lineage.latest & ~lineage.before[file.target.id])
     changes = [
         (history.content(found.before), history.content(found.after))

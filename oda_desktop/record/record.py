@@ -168,8 +168,10 @@ def _replace_files(jobs: list[_Job], failures: dict[Path, Failure]) -> None:
 
 
 def _replace_file(change: Change, replacement: Replacement) -> None:
+    if change.after == change.before.data:
+        return  # A merge that found nothing left to take out.
     if change.after is not None:
-        replacement.stage(change.after, change.before.attributes or change.attributes)
+        replacement.stage(change.after, change.attributes or change.before.attributes)
     # The user may have saved since the file was read.
     require_in_place(change.path)
     if current_digest(change.path) != change.before.digest:

@@ -8,6 +8,7 @@ from oda_desktop.errors import FileError, OdaError, reason_for
 from oda_desktop.files.disk import MIB, take_snapshot
 from oda_desktop.files.merge import Conflict
 from oda_desktop.record.drafting import Change
+from oda_desktop.record.history import History
 from oda_desktop.record.log import Cause
 from oda_desktop.record.plan import (
     CHANGED_OUTSIDE,
@@ -106,7 +107,8 @@ def apply_changes(record: Record, changes: list[Change], result: Result) -> None
         if change.path in failures:
             _note_failure(result, change.path, failures[change.path])
         else:
-            group = result.deleted if change.after is None else result.restored
+            gone = change.after is None and change.before.data is not None
+            group = result.deleted if gone else result.restored
             group.append(FileResult(change.path))
 
 
@@ -126,15 +128,26 @@ def _change_for(
     before = take_snapshot(file.path, _MAX_OVERWRITTEN_BYTES)
     if before.digest != file.digest:
         raise ChangedMeanwhile
+    after = restored_content(record, file, goal, before.data, keep_mine=keep_mine)
+    cause, outside = Cause.RESTORE, file.target.outside_before
+    if keep_mine or file.keeps_later_steps:
+        lineage = History(record, file.path).lineage
+        cause, outside = (
+            Cause.MERGE,
+            lineage.outside_changes(lineage.merged(file.target.id, goal.until)),
+        )
+    # A file that has been there all along keeps any mode that the user has given it since.
+    another_file = before.data is None or record.log.was_absent_since(file.target)
     return Change(
         file.path,
         before,
-        restored_content(record, file, goal, before.data, keep_mine=keep_mine),
+        after,
         item_id,
-        Cause.MERGE if keep_mine or file.keeps_later_steps else Cause.RESTORE,
+        cause,
         target=file.target,
         until=goal.until,
-        attributes=record.log.attributes(file.target) if before.data is None else None,
+        outside=outside,
+        attributes=record.log.attributes(file.target) if another_file else None,
     )
 
 

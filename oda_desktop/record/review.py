@@ -11,7 +11,7 @@ from oda_desktop.files.disk import take_snapshot
 from oda_desktop.files.merge import Conflict, merge
 from oda_desktop.files.text import is_text
 from oda_desktop.record.drafting import Change
-from oda_desktop.record.history import History, Lineage, Transition, joined
+from oda_desktop.record.history import History, Transition, joined
 from oda_desktop.record.log import Cause
 from oda_desktop.record.plan import Goal
 from oda_desktop.record.record import Record
@@ -90,6 +90,7 @@ def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
             except FileError:
                 pass  # Without copies, the steps' own counts are the best there is.
         first = steps[0].entry
+        target = first.id if stretch else history.lineage.untouched_before(first.id)
         files.append(
             ChangedFile(
                 last.path,
@@ -98,7 +99,7 @@ def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
                 created=first.before is None,
                 deleted=steps[-1].after is None,
                 outside=first.outside_before,
-                revert=Goal(first.id - 1, stretch.until if stretch else None, last.path),
+                revert=Goal(target - 1, stretch.until if stretch else None, last.path),
             )
         )
     return files
@@ -154,8 +155,7 @@ def _steps(record: Record, path: Path, stretch: Stretch | None) -> tuple[History
             if entry.id <= stretch.until
         ]
     else:
-        lineage = Lineage(history.entries)
-        found = lineage.within(lineage.latest)
+        found = history.lineage.within(history.lineage.latest)
     return history, [t for t in found if not t.outside and t.entry.cause is Cause.STEP]
 
 

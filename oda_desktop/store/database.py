@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from oda_desktop.errors import StoreError, reason_for
 
 SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Oda.")
 _BUSY_SECONDS = 60
+_USUAL_SYNC = "PRAGMA synchronous = NORMAL"
 # Checking every page of a larger file would delay the start; damage there is met on use.
 _CHECKED_BYTES = 16 * 1024 * 1024
 
@@ -26,13 +27,18 @@ def is_open_database(path: Path) -> bool:
     return os.fspath(path).removesuffix("-shm") in _opened
 
 
+class _Current(threading.local):
+    connection: sqlite3.Connection | None = None
+    """That of the thread's open transaction."""
+
+
 class Database:
     """Safe for any number of threads and processes. Readers never wait for a writer."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._idle: list[sqlite3.Connection] = []
-        self._current = threading.local()
+        self._current = _Current()
         self._write_lock = threading.Lock()
         self._unusable: str | None = None
         _opened.add(os.fspath(path))
@@ -45,13 +51,24 @@ class Database:
             raise StoreError(
                 f"Oda cannot keep its data in {path.parent}: {reason_for(error)}."
             ) from error
-        with self._explained():
+        try:
             if self._inspect() < SCHEMA_VERSION:
                 self._migrate()
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        with self._connection() as connection:
-            return connection.execute(sql, parameters).fetchall()
+        # A step makes some twenty queries, so this path does without context managers.
+        held = self._current.connection
+        try:
+            connection = held or self._take()
+            try:
+                return connection.execute(sql, parameters).fetchall()
+            finally:
+                if not held:
+                    self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
 
     def row(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         """The first row, or None."""
@@ -60,25 +77,31 @@ class Database:
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
         """Write, within the open transaction if there is one. Returns an insert's row id."""
+        if held := self._current.connection:
+            return held.execute(sql, parameters).lastrowid or 0
         with self.transaction() as connection:
             return connection.execute(sql, parameters).lastrowid or 0
 
     @contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
         """Every commit survives a crash of Oda; a durable one also survives a power cut."""
-        with self._connection() as connection:
-            if connection.in_transaction:
-                yield connection
-                return
-            with self._write_lock:
-                connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        if held := self._current.connection:
+            yield held
+            return
+        with self._writer() as connection:
+            if durable:
+                connection.execute("PRAGMA synchronous = FULL")
+            try:
                 connection.execute("BEGIN IMMEDIATE")
                 with connection:
                     yield connection
+            finally:
+                if durable:
+                    connection.execute(_USUAL_SYNC)
 
     def release_space(self) -> None:
         """Give the pages of deleted rows back to the disk."""
-        with self._connection() as connection, self._write_lock:
+        with self._writer() as connection:
             connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
@@ -87,36 +110,41 @@ class Database:
             self._idle.pop().close()
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def _writer(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._write_lock:
+                connection = self._current.connection = self._take()
+                try:
+                    yield connection
+                finally:
+                    self._current.connection = None
+                    self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
+
+    def _take(self) -> sqlite3.Connection:
         if self._unusable:
             raise StoreError(self._unusable)
-        with self._explained():
-            if held := getattr(self._current, "connection", None):
-                yield held
-                return
-            try:
-                connection = self._idle.pop()
-            except IndexError:
-                connection = self._connect()
-            self._current.connection = connection
-            try:
-                yield connection
-            finally:
-                self._current.connection = None
-                self._idle.append(connection)
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
             self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON"
+            "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON;"
+            + _USUAL_SYNC
         )
         return connection
 
     def _inspect(self) -> int:
         """The schema version, learnt without writing so that a bad file stays as it is."""
-        address = f"{self.path.as_uri()}?mode=ro"
+        # A first start that was killed leaves a journal, which only a writer can roll back.
+        mode = "rw" if os.path.exists(f"{self.path}-journal") else "ro"
+        address = f"{self.path.as_uri()}?mode={mode}"
         with closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)) as connection:
             application, version, tables = connection.execute(
                 "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
@@ -149,20 +177,16 @@ class Database:
                     connection.execute(f"PRAGMA user_version = {number}")
                 connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
-            raise
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise self._damaged(str(error)) from error
-            raise StoreError(
-                f"Oda could not use its data in {self.path.parent}: {error}. "
-                "Check that the disk has space and that the folder is writable."
-            ) from error
+    def _raise_explained(self, error: sqlite3.DatabaseError) -> NoReturn:
+        if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
+            raise error
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise self._damaged(str(error)) from error
+        raise StoreError(
+            f"Oda could not use its data in {self.path.parent}: {error}. "
+            "Check that the disk has space and that the folder is writable."
+        ) from error
 
     def _damaged(self, cause: str) -> StoreError:
         self._unusable = (

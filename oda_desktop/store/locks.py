@@ -1,16 +1,15 @@
 """A lock that holds across threads and processes, and dies with its process."""
 
+import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from oda_desktop.errors import OdaError, StoreError, reason_for
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+_POLL_SECONDS = 0.002
 
 
 class Busy(OdaError):
@@ -22,29 +21,53 @@ class Lock:
         self.path = path
         self._busy_message = busy_message
         self._threads = threading.RLock()
+        self._is_held = False
 
     @contextmanager
     def held(self, patience: float) -> Iterator[bool]:
         """Wait `patience` seconds for another process. Yields whether the hold is outermost."""
+        # Slow to import, and not needed for the first paint. Its FileLock class would add a
+        # fifth to the time of a step.
+        from filelock import unlock_descriptor
+
         with self._threads:
-            outermost = not self._processes.is_locked
+            if self._is_held:
+                yield False
+                return
+            descriptor = self._open()
             try:
-                self._processes.acquire(timeout=patience, poll_interval=0.002)
-            except TimeoutError:
-                raise Busy(self._busy_message) from None
-            except OSError as error:
-                raise StoreError(f"Oda could not lock {self.path}: {reason_for(error)}.") from error
-            try:
-                yield outermost
+                self._acquire(descriptor, patience)
+                self._is_held = True
+                yield True
             finally:
-                self._processes.release()
+                if self._is_held:
+                    self._is_held = False
+                    unlock_descriptor(descriptor)
+                os.close(descriptor)
 
     def wait_for_threads(self) -> None:
         with self._threads:
             pass
 
-    @cached_property
-    def _processes(self) -> "BaseFileLock":
-        from filelock import FileLock  # Slow to import, and not needed for the first paint.
+    def _open(self) -> int:
+        try:
+            if not os.access(self.path, os.F_OK):
+                self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            return os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise self._failure(error) from error
 
-        return FileLock(self.path, mode=0o600, thread_local=False)
+    def _acquire(self, descriptor: int, patience: float) -> None:
+        from filelock import lock_descriptor
+
+        deadline = time.monotonic() + patience
+        try:
+            while not lock_descriptor(descriptor, blocking=False):
+                if time.monotonic() > deadline:
+                    raise Busy(self._busy_message)
+                time.sleep(_POLL_SECONDS)
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: OSError) -> StoreError:
+        return StoreError(f"Oda could not lock {self.path}: {reason_for(error)}.")

@@ -1,0 +1,74 @@
+"""Saved patches, applied by the real git."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.editing import contents, done, numbered, put, read, retype, turn, write
+
+pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+
+
+def applied(chat, files, place):
+    place.mkdir()
+    for name, data in files.items():
+        put(place / name, data)
+    subprocess.run(["git", "init", "--quiet"], cwd=place, check=True)
+    subprocess.run(["git", "apply"], input=chat.export_patch().data, cwd=place, check=True)
+    shutil.rmtree(place / ".git")
+    return contents(place)
+
+
+NAMES = ["a b.txt", "é😀.txt", 'q"\\.txt', "tab\t.txt", "new\nline", "-x", "end ", "d e/f", "b/c"]
+BLANKS = "\n" * 40_000
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        dict.fromkeys(NAMES, ("a\n", "b\n")),
+        dict.fromkeys(NAMES, (None, "b\n")),
+        dict.fromkeys(NAMES, (None, "")),
+        {"crlf": ("a\r\nb\r\n", "a\r\nc\r\n"), "to crlf": ("a\nb\n", "a\r\nb\r\n")},
+        {"none": ("a\nb", "a\nc"), "gains": ("a", "a\n"), "loses": ("a\n", "a")},
+        {"emptied": ("a\n", ""), "filled": ("", "a\n"), "bom": ("\ufeffa\n", "\ufeffb\n")},
+        {"signs": ("-- a\n++ b\n\fc\n", "@@ -1 +1 @@\n\\ x\n\fc\n")},
+        {"large": (numbered(20_000), numbered(20_000).replace("<9999>", "x"))},
+        {"repeats": (f"a\n{BLANKS}z\n", f"b\n\n{BLANKS}z\n")},
+        {"repeats": (f"a\n{BLANKS}z\n", f"a\n\n{BLANKS}z\n")},
+        {"repeats": (f"a\nm\nn\no\n{BLANKS}z\n", f"b\nm\nn\no\n\n{BLANKS}z\n")},
+    ],
+    ids=lambda changes: next(iter(changes)),
+)
+def test_git_turns_the_old_files_into_the_new(chat, folder, tmp_path, changes):
+    for name, (old, _) in changes.items():
+        if old is not None:
+            put(folder / name, old)
+    before = contents(folder)
+    for name, (old, new) in changes.items():
+        if old and len(old) > 1000:
+            turn(chat, (name, old, new))
+        else:
+            read(chat, name)
+            done(write(chat, name, new))
+    assert applied(chat, before, tmp_path / "copy") == contents(folder) != before
+
+
+def test_outside_edits_and_reverted_hunks_stay_out_of_the_patch(chat, folder, tmp_path):
+    path = put(folder / "a.txt", numbered(40))
+    turn(chat, ("a.txt", "<1>", "one"), ("a.txt", "<20>", "twenty"))
+    retype(path, "<10>", "mine")
+    turn(chat, ("a.txt", "<40>", "forty"))
+    (comparison,) = chat.review(path).comparisons
+    chat.revert_hunk(path, comparison, comparison.patch.hunks[1])
+    assert applied(chat, {"a.txt": numbered(40)}, tmp_path / "copy") == {
+        "a.txt": numbered(40).replace("<1>", "one").replace("<40>", "forty").encode()
+    }
+
+
+def test_a_file_outside_the_folder_is_named_as_left_out(chat, tmp_path):
+    chat.set_mode("Full")
+    turn(chat, (path := tmp_path.resolve() / "elsewhere.txt", None, "x"))
+    export = chat.export_patch()
+    assert (export.data, list(export.left_out)) == (b"", [path])

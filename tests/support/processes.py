@@ -1,0 +1,104 @@
+"""Other Oda processes, for tests that kill them or run them side by side."""
+
+import itertools
+import multiprocessing
+import os
+import signal
+import sys
+from contextlib import contextmanager
+
+from oda_desktop import Oda
+from tests.support.editing import done, edit, turn
+
+_forks = multiprocessing.get_context("forkserver")
+# Each child then starts in milliseconds.
+_forks.set_forkserver_preload([__name__, "tests.support.warm_start", "pytest"])
+# The calls into C that can change the disk.
+_WRITING_CALLS = {"execute", "executescript", "__exit__", "open", "write", "flush", "fsync"}
+_WRITING_CALLS |= {"mkdir", "fchmod", "replace", "unlink"}
+
+Event = _forks.Event
+Barrier = _forks.Barrier
+
+
+@contextmanager
+def running(work, *arguments):
+    process = _forks.Process(target=work, args=arguments)
+    process.start()
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.join()
+        process.close()
+
+
+def exit_code(work, *arguments):
+    with running(work, *arguments) as process:
+        process.join()
+        return process.exitcode
+
+
+def die_at(moment):
+    """Have this process killed just before its nth call that can change the disk."""
+    calls = itertools.count()
+
+    def watch(frame, event, function):
+        if event == "c_call" and function.__name__ in _WRITING_CALLS and next(calls) == moment:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.setprofile(watch)
+
+
+def first_start(data_dir, moment):
+    die_at(moment)
+    Oda(data_dir).close()
+
+
+def steps_rewind_and_undo(data_dir, chat_id, moment):
+    with Oda(data_dir) as oda:
+        chat = oda.open_chat(chat_id)
+        die_at(moment)
+        prompt = turn(chat, ("a.txt", "one", "two"), ("new/deep/b.txt", None, "two"))
+        chat.rewind(prompt.id, restore_anyway=["a.txt"])
+        chat.undo_rewind()
+
+
+def rewind_anyway(data_dir, chat_id, moment):
+    with Oda(data_dir) as oda:
+        chat = oda.open_chat(chat_id)
+        prompt = chat.prompts()[0]
+        die_at(moment)
+        chat.rewind(prompt.id, restore_anyway=["a.txt"])
+
+
+def churn(data_dir, chat_id, names, started):
+    with Oda(data_dir) as oda:
+        chat = oda.open_chat(chat_id)
+        started.set()
+        while True:
+            chat.rewind(turn(chat, *((name, "one", "two") for name in names)).id)
+            chat.undo_rewind()
+            chat.rewind(chat.prompts()[-1].id)
+
+
+def edit_own_lines(data_dir, folder, numbers, barrier):
+    barrier.wait()
+    with Oda(data_dir) as oda:
+        chat = oda.new_chat(folder)
+        chat.add_prompt("Go on")
+        for number in numbers:
+            step = edit(chat, "a.txt", f"<{number}>", f"[{number}]")
+            while "keeps changing" in step.text:
+                step = edit(chat, "a.txt", f"<{number}>", f"[{number}]")
+            done(step)
+
+
+def hold_chat(data_dir, chat_id, started):
+    def wait_for_ever(event):
+        started.set()
+        signal.pause()
+
+    chat = Oda(data_dir).open_chat(chat_id)
+    chat.subscribe(wait_for_ever)
+    edit(chat, "a.txt", "one", "two")
