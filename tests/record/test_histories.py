@@ -26,6 +26,8 @@ FILES = st.sampled_from((NAMES[0], *NAMES))
 SLOTS = st.integers(0, 2)
 PICKS = st.integers(0, 7)
 TICKS = st.dictionaries(FILES, st.sampled_from(["restore_anyway", "keep_mine"]))
+# A restore may bring back outside changes, and taking those away again needs a tick too.
+ALL_TICKED = dict.fromkeys(NAMES, "restore_anyway")
 BLANK = "".join(f"{s}=blank\r\n" + "".join(f"{s}.{n}\r\n" for n in range(8)) for s in range(3))
 
 
@@ -159,7 +161,7 @@ class Histories(RuleBasedStateMachine):
             assert prompt not in self.chat.item_ids()
         self.rewinds.append((version if conversation else None, start, len(self.changes)))
         if regret:
-            self.undo({})
+            self.undo(ALL_TICKED)
             self.check_all_is_back(start)
 
     @precondition(lambda self: self.rewinds)
@@ -305,8 +307,8 @@ class Histories(RuleBasedStateMachine):
         card = self.chat.item_ids(Restore)[-1]
         self.restore(
             lambda: self.chat.plan_undo(card),
-            lambda: self.chat.undo_rewind(restore_id=card),
-            {},
+            lambda **choices: self.chat.undo_rewind(restore_id=card, **choices),
+            ALL_TICKED,
             start,
             len(self.changes),
         )
