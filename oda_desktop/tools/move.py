@@ -10,7 +10,7 @@ from oda_desktop.files.disk import Snapshot, current_digest
 from oda_desktop.files.places import holds_secrets
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.record import ChangedMeanwhile, Record
-from oda_desktop.tools.changing import approve_change
+from oda_desktop.tools.changing import approve_change, require_file_name
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome
 from oda_desktop.tools.removing import (
@@ -31,7 +31,8 @@ def move(context: Context, arguments: MoveArguments) -> Outcome:
     source = locate_source(context, arguments.file_path, "move")
     target = context.locate(arguments.new_path)
     context.require_changeable(target)
-    if arguments.new_path.endswith(("/", os.sep)) or os.path.isdir(target.path):
+    require_file_name(target, arguments.new_path)
+    if os.path.isdir(target.path):
         raise source.refusal("move", "new_path names a folder — add the file's name to it")
     if holds_secrets(source.path) and not holds_secrets(target.path):
         context.require_readable(source)  # Under its new name, it could be read without asking.

@@ -1,3 +1,4 @@
+import os
 import threading
 
 import psutil
@@ -27,7 +28,10 @@ def slow_pdf():
 
 
 def workers():
-    return [p for p in psutil.Process().children() if "pdf_worker" in " ".join(p.cmdline())]
+    children = (
+        p for p in psutil.process_iter(["ppid", "cmdline"]) if p.info["ppid"] == os.getpid()
+    )
+    return [p for p in children if "pdf_worker" in " ".join(p.info["cmdline"] or ())]
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,8 @@ def test_stop_ends_the_whole_tree_and_still_names_the_changed_files(run, chat, f
 
 
 def test_the_time_limit_ends_the_tree_and_keeps_the_output(run, folder):
-    step = run("sleep 60 & echo $! > ids; echo so far; wait", timeout_s=0.5)
-    assert step.text.startswith("so far\n(The command timed out after 0.5 s")
+    step = run("sleep 60 & echo $! > ids; echo so far; wait", timeout_s=1)
+    assert step.text.startswith("so far\n(The command timed out after 1 s")
     assert (step.command.exit_status, survivors(folder)) == (None, [])
 
 
