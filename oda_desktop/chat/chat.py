@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from oda_desktop.cancellation import Cancelled
 from oda_desktop.chat.drafts import Draft, Unsent
 from oda_desktop.chat.events import Listener, Tokens
-from oda_desktop.chat.items import Item, Prompt, Status, Step
+from oda_desktop.chat.items import Item, Prompt, Status, Step, Summary
 from oda_desktop.chat.pictures import PictureRef
 from oda_desktop.chat.rewinding import Rewinding
 from oda_desktop.chat.transcript import Transcript
@@ -22,7 +22,7 @@ from oda_desktop.errors import FileError, OdaError, StoreError
 from oda_desktop.files.diff import Patch
 from oda_desktop.files.paths import existing_folder, real_path
 from oda_desktop.files.pictures import ImageSettings, prepare_picture
-from oda_desktop.files.places import Access, Mode
+from oda_desktop.files.places import Access, Mode, Places
 from oda_desktop.models.library import ModelChoice
 from oda_desktop.models.protocol import Model, ToolCall
 from oda_desktop.phrases import encodable
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from oda_desktop.chat.turn import TurnResult
 
 _TITLE_CHARS = 60
+_SEARCHED = ("text", "subject", "reasoning")
+_SCRIPTED = "scripted"
 
 
 class Chat(Rewinding):
@@ -74,6 +76,14 @@ class Chat(Rewinding):
         self._state.set_text("model", choice.id)
 
     @property
+    def is_scripted(self) -> bool:
+        return self._state.text("model") == _SCRIPTED
+
+    def mark_scripted(self, title: str) -> None:
+        self.rename(title)
+        self._state.set_text("model", _SCRIPTED)
+
+    @property
     def tokens(self) -> Tokens:
         return self._state.tokens()
 
@@ -81,10 +91,14 @@ class Chat(Rewinding):
     def access(self) -> Access:
         return self._state.access()
 
+    @property
+    def places(self) -> Places:
+        return self._state.places()
+
     def set_mode(self, mode: Mode | str) -> None:
         self._state.set_access(replace(self.access, mode=Mode(mode)))
 
-    def set_extra_folders(self, folders: list[str | Path]) -> None:
+    def set_extra_folders(self, folders: Iterable[str | Path]) -> None:
         real = tuple(dict.fromkeys(map(existing_folder, folders)))
         self._state.set_access(replace(self.access, extra_folders=real))
 
@@ -144,7 +158,8 @@ class Chat(Rewinding):
             if files := tuple(real_path(self.folder / path) for path in draft.files):
                 state.allow(readable=files)
             state.touch()
-            return state.transcript().add(Prompt(text, position, draft.pictures, files))
+            expansion = state.assistant.skills.expansion(text, state.places())
+            return state.transcript().add(Prompt(text, position, draft.pictures, files, expansion))
 
     def call(self, tool: str, /, **arguments: object) -> Step:
         """Run one step as if the model had called it. Bad input is refused, never raised."""
@@ -201,6 +216,10 @@ class Chat(Rewinding):
             with suppress(OdaError), self._state.working():
                 self._state.close_turn()
 
+    def turn_stretches(self) -> list[Stretch]:
+        """Those of the current version's turns that changed files, oldest first."""
+        return [summary.stretch for summary in self._state.transcript().of_kind(Summary)]
+
     def changed_files(self, stretch: Stretch | None = None) -> list[ChangedFile]:
         """What a turn changed (a Summary has its stretch), or all changes that still stand."""
         return changed_files(self._state.record, stretch)
@@ -221,6 +240,21 @@ class Chat(Rewinding):
             except FileError:
                 patches[entry.path] = None
         return patches
+
+    def command_changes(self, prompt_id: int, until: int | None = None) -> tuple[list[Path], bool]:
+        """The files that commands changed after a prompt, and whether that list is complete."""
+        reports = [step.command for step in self._state.commands(prompt_id, until)]
+        changed = {path for report in reports if report for path in report.changed}
+        return sorted(changed), all(report and report.complete for report in reports)
+
+    def find(self, words: str) -> list[int]:
+        """The ids of the items whose text holds `words`, in any case."""
+        wanted = words.casefold()
+        return [
+            item.id
+            for item in self.items()
+            if any(wanted in getattr(item, name, "").casefold() for name in _SEARCHED)
+        ]
 
     def recorded_paths(self) -> list[Path]:
         return [entry.path for entry in self._state.record.log.last_of_each(0)]

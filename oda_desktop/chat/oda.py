@@ -11,6 +11,7 @@ from typing import Self
 
 import appdirs
 
+from oda_desktop.assistant import Assistant
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.state import ChatState
 from oda_desktop.chat.versions import Versions
@@ -44,6 +45,7 @@ class Oda:
         self._database = Database(self.data_dir / "oda.sqlite3")
         self.settings = Settings(self._database)
         self.models = ModelLibrary(self.settings, self.data_dir)
+        self.assistant = Assistant(self._database)
         self._journal = Journal(self._database)
         self._open: dict[int, tuple[ChatState, Chat]] = {}
         self._open_lock = threading.Lock()
@@ -124,6 +126,8 @@ class Oda:
             raise OdaError(f"There is no chat with the id {chat_id!r}.") from None
         with self._open_lock:
             if number not in self._open:
-                state = ChatState(self._database, self._journal, self.models, number)
+                state = ChatState(
+                    self._database, self._journal, self.models, self.assistant, number
+                )
                 self._open[number] = state, Chat(state)
             return self._open[number]

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from oda_desktop.assistant import Assistant
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.chat.events import Event, Listener, Tokens
 from oda_desktop.chat.items import Item, Reply, Restore, Status, Step, Summary
@@ -16,7 +17,7 @@ from oda_desktop.chat.pictures import Pictures
 from oda_desktop.chat.transcript import Transcript, item_from
 from oda_desktop.chat.versions import Versions
 from oda_desktop.errors import OdaError
-from oda_desktop.files.places import Access
+from oda_desktop.files.places import Access, Places
 from oda_desktop.models.library import ModelLibrary
 from oda_desktop.models.protocol import Usage
 from oda_desktop.phrases import encodable
@@ -31,15 +32,22 @@ from oda_desktop.store.locks import Lock
 T = TypeVar("T", bound=Item)
 
 _PATIENCE_SECONDS = 3
+_CUT_SHORT = "Interrupted before it finished."
 _OF_CHAT = "FROM versions CROSS JOIN items ON versions.id = version_id WHERE chat_id = ?"
 
 
 class ChatState:
     def __init__(
-        self, database: Database, journal: Journal, models: ModelLibrary, chat_id: int
+        self,
+        database: Database,
+        journal: Journal,
+        models: ModelLibrary,
+        assistant: Assistant,
+        chat_id: int,
     ) -> None:
         self.id = chat_id
         self.models = models
+        self.assistant = assistant
         self.pictures = Pictures(database, chat_id)
         self.database = database
         self.folder = Path(os.fsdecode(self._get("folder")))
@@ -62,6 +70,9 @@ class ChatState:
 
     def access(self) -> Access:
         return codec.decode(Access, self.text("access"))
+
+    def places(self) -> Places:
+        return Places(self.folder, self.access())
 
     def set_access(self, access: Access) -> None:
         self.set_text("access", codec.encode(access))
@@ -119,6 +130,17 @@ class ChatState:
         sql = f"SELECT items.id {_OF_CHAT} AND kind = 'Restore' ORDER BY items.id DESC"
         return (self.item(found, Restore) for (found,) in self.database.rows(sql, (self.id,)))
 
+    def commands(self, after: int, before: int | None) -> list[Step]:
+        """The commands that ran between two items, in every version and helper chat."""
+        sql = (
+            f"SELECT items.id {_OF_CHAT} AND kind = 'Step' AND items.id > ?"
+            " AND items.id < coalesce(?, items.id + 1) AND json_extract(data, '$.tool') = 'shell'"
+        )
+        steps = (
+            self.item(found, Step) for (found,) in self.database.rows(sql, (self.id, after, before))
+        )
+        return [step for step in steps if step.command or step.text == _CUT_SHORT]
+
     @contextmanager
     def working(self) -> Iterator[Cancellation]:
         """Be the one thread, in the one process, that runs this chat."""
@@ -175,7 +197,7 @@ class ChatState:
 
     def _interrupted(self, step: Step) -> Step:
         counts = self.line_counts(step.id)
-        text = "Interrupted before it finished."
+        text = _CUT_SHORT
         if step.status is not Status.RUNNING:
             text = "Interrupted before it ran."
         elif counts:

@@ -13,7 +13,6 @@ from oda_desktop.chat.items import Status, Step
 from oda_desktop.chat.state import ChatState
 from oda_desktop.chat.transcript import Transcript
 from oda_desktop.errors import OdaError, Refusal, StoreError
-from oda_desktop.files.places import Places
 from oda_desktop.models.protocol import Model, ToolCall
 from oda_desktop.phrases import encodable
 from oda_desktop.store.settings import Settings
@@ -104,12 +103,13 @@ class Conversation:
         model = self.model
         return Context(
             step.id,
-            Places(self.state.folder, self.state.access()),
+            self.state.places(),
             self.state.record,
             reads,
             self.cancellation,
             ask=partial(self._ask, step) if self.approver else None,
             settings=Settings(self.state.database),
+            assistant=self.state.assistant,
             text_only_model=model.name if model and not model.accepts_images else None,
             show_output=lambda text: self.transcript.emit(OutputShown(step.id, text)),
             run_helper=partial(self._help, step),

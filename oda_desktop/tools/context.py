@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from oda_desktop.assistant import Assistant
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.errors import FileError, Refusal, StoreError, reason_for
 from oda_desktop.files.paths import real_path, shown_path
@@ -50,6 +51,7 @@ class Context:
     ask: Callable[[Question], Decision] | None
     """None where nobody can be asked."""
     settings: Settings
+    assistant: Assistant
     text_only_model: str | None
     """The chat's model, if it takes no images."""
     show_output: Callable[[str], None]

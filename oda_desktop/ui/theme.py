@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = Path(str(resources.files("oda_desktop.resources")))
+READING_WIDTH = 56
 SCHEMES = ("System", "Light", "Dark")
 _MONOSPACE = ("Cascadia Mono", "SF Mono", "Menlo", "Consolas", "DejaVu Sans Mono")
 
@@ -82,12 +83,13 @@ def colors() -> Colors:
     return DARK if _application().property("dark") else LIGHT
 
 
-def apply_appearance(appearance: Appearance) -> None:
+def apply_appearance(appearance: Appearance) -> bool:
+    """Returns whether anything changed."""
     application = _application()
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = system_is_dark if appearance.scheme == "System" else appearance.scheme == "Dark"
     if application.property("appearance") == (applied := f"{dark} {appearance.zoom}"):
-        return
+        return False
     if application.property("appearance") is None:
         application.setStyle("Fusion")
     application.setProperty("appearance", applied)
@@ -106,6 +108,7 @@ def apply_appearance(appearance: Appearance) -> None:
             **{name: f"{size * scale:.1f}pt" for name, scale in scales.items()},
         )
     )
+    return True
 
 
 def code_font() -> QFont:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -78,17 +79,23 @@ def button(
 ) -> QPushButton:
     """Roles: primary, danger, flat, quiet and row."""
     made = QPushButton(literal(text))
-    made.setAccessibleName(text)
+    dress_button(made, text, role, on_click)
+    if icon:
+        set_icon(made, icon, "white" if role == "primary" else "muted")
+        made.setText(f" {made.text()}" if text else "")
+    return made
+
+
+def dress_button(
+    made: QPushButton, name: str, role: str, on_click: Callable[[], object] | None
+) -> None:
+    made.setAccessibleName(encodable(name))
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     set_role(made, role)
-    if icon:
-        set_icon(made, icon, "white" if role == "primary" else "muted")
-        made.setText(f" {made.text()}" if text else "")
     if on_click:
         made.clicked.connect(lambda: on_click())
-    return made
 
 
 def icon_button(
@@ -98,6 +105,12 @@ def icon_button(
     made.setProperty("iconOnly", True)
     made.setAccessibleName(name)
     made.setToolTip(tooltip(name))
+    return made
+
+
+def check_box(text: str, checked: bool = False) -> QCheckBox:
+    made = QCheckBox(literal(text))
+    made.setChecked(checked)
     return made
 
 
@@ -146,6 +159,22 @@ def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) 
         else:
             layout.addWidget(content, stretch)
     return layout
+
+
+class RowButton(QPushButton):
+    """A whole row that can be clicked, holding labels."""
+
+    def __init__(self, name: str, layout: QLayout, on_click: Callable[[], object]) -> None:
+        super().__init__()
+        dress_button(self, name, "row", on_click)
+        self.setLayout(layout)
+        self._contents = layout
+
+    def sizeHint(self) -> QSize:
+        return self._contents.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._contents.minimumSize()
 
 
 class ElidedLabel(QLabel):

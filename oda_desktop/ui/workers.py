@@ -6,13 +6,20 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 T = TypeVar("T")
 
 # A running turn holds a thread, so this also bounds the chats that run at once.
 _THREADS = 64
+
+
+def delayed(owner: QObject, milliseconds: int, action: Callable[[], object]) -> QTimer:
+    """A timer that acts once each time it is started."""
+    timer = QTimer(owner, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(action)
+    return timer
 
 
 @dataclass(frozen=True)

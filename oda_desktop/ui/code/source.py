@@ -1,0 +1,80 @@
+"""Lines of code, and their syntax colours."""
+
+import os
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from oda_desktop.files.text import without_ending
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+Span = tuple[int, int, str]
+"""A start, an end and a colour."""
+
+CHUNK_LINES = 1500
+# Lexers can take quadratic time on a long line.
+_LONGEST_COLOURED = 600
+
+
+class Source:
+    """Coloured a chunk at a time, on a worker, when a line of the chunk comes into view."""
+
+    def __init__(self, lines: list[bytes], file_name: str = "", language: str = "") -> None:
+        self.lines = lines
+        """With their endings."""
+        self.is_code = bool(file_name or language)
+        self._kind = os.path.basename(file_name), language
+        self.colours: dict[int, list[list[Span]]] = {}
+        self.requested: set[int] = set()
+
+    @classmethod
+    def of_text(cls, text: str, file_name: str = "", language: str = "") -> "Source":
+        lines = text.encode("utf-8", "backslashreplace").removesuffix(b"\n").split(b"\n")
+        return cls([line + b"\n" for line in lines], file_name, language)
+
+    def text(self, index: int) -> str:
+        return without_ending(self.lines[index]).decode("utf-8", "replace")
+
+    def spans(self, index: int) -> list[Span]:
+        chunk, within = divmod(index, CHUNK_LINES)
+        coloured = self.colours.get(chunk, [])
+        return coloured[within] if within < len(coloured) else []
+
+    def colour(self, chunk: int, style_name: str) -> list[list[Span]]:
+        """Slow."""
+        from pygments.styles import get_style_by_name
+
+        lexer = _lexer(*self._kind)
+        if lexer is None:
+            return []
+        style = get_style_by_name(style_name)
+        indexes = range(len(self.lines))[chunk * CHUNK_LINES :][:CHUNK_LINES]
+        texts = (self.text(index) for index in indexes)
+        code = "".join(f"{text if len(text) <= _LONGEST_COLOURED else ''}\n" for text in texts)
+        coloured: list[list[Span]] = [[]]
+        column = 0
+        for _, token, value in lexer.get_tokens_unprocessed(code):
+            while not style.styles_token(token):
+                token = token.parent or token
+            colour = None if "Error" in token else style.style_for_token(token)["color"]
+            for number, piece in enumerate(value.split("\n")):
+                if number:
+                    coloured.append([])
+                    column = 0
+                if colour and piece.strip():
+                    coloured[-1].append((column, column + len(piece), f"#{colour}"))
+                column += len(piece)
+        return coloured
+
+
+@lru_cache(256)
+def _lexer(file_name: str, language: str) -> "Lexer | None":
+    from pygments import lexers, util
+
+    try:
+        if language:
+            return lexers.get_lexer_by_name(language)
+        return lexers.get_lexer_for_filename(file_name)
+    except util.ClassNotFound:
+        return None

@@ -1,0 +1,63 @@
+"""Telling the shown chat which of its files were changed outside Oda."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from oda_desktop.files.watcher import Watcher
+from oda_desktop.ui.session import Session
+from oda_desktop.ui.workers import delayed
+
+_REFRESH_MS = 100
+
+
+class Monitor(QObject):
+    files_changed = Signal()
+    """A recorded file may hold something else now, whoever wrote it."""
+    _hint = Signal(object)
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._dirty: set[Path] = set()
+        self._hint.connect(self._check, Qt.ConnectionType.QueuedConnection)
+        self._watcher = Watcher(self._hint.emit)
+        self._refresh = delayed(self, _REFRESH_MS, self._watch)
+        session.reloaded.connect(self._watch_soon)
+        session.item_changed.connect(self._watch_soon)
+        self._watch_soon()
+
+    def dismiss(self) -> None:
+        self._refresh.stop()
+        self._session.workers.run(self, self._watcher.close, lambda _: self.deleteLater())
+
+    def _watch_soon(self) -> None:
+        if not self._refresh.isActive():
+            self._refresh.start()
+
+    def _watch(self) -> None:
+        session = self._session
+        session.workers.run(
+            self, session.chat.recorded_paths, self._watcher.watch, _ignore, key="paths"
+        )
+
+    def _check(self, paths: set[Path]) -> None:
+        self._dirty |= paths
+        chat, dirty = self._session.chat, set(self._dirty)
+        self._session.workers.run(
+            self,
+            lambda: {path: chat.outside_changes(path) for path in dirty},
+            self._checked,
+            _ignore,
+            key="check",
+        )
+
+    def _checked(self, outside: dict[Path, int]) -> None:
+        self._dirty.clear()
+        self._session.outside.update(outside)
+        self._session.outside_changed.emit()
+        self.files_changed.emit()
+
+
+def _ignore(error: Exception) -> None:
+    """A badge is only a hint, and its chat may just have been deleted."""

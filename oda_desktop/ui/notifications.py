@@ -1,0 +1,34 @@
+"""Telling the user of a chat that they are not looking at."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+
+from oda_desktop.ui.icons import app_icon
+from oda_desktop.ui.widgets import one_line
+
+
+class Notifier(QObject):
+    notified = Signal(str, str)
+    clicked = Signal(int)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._tray: QSystemTrayIcon | None = None
+        self._chat_id = 0
+
+    def notify(self, chat_id: int, title: str, text: str) -> None:
+        self._chat_id = chat_id
+        QApplication.alert(self._window)
+        if self._tray is None and QSystemTrayIcon.isSystemTrayAvailable():
+            self._tray = QSystemTrayIcon(app_icon(), self)
+            self._tray.messageClicked.connect(self._click)
+            self._tray.activated.connect(self._click)
+            self._tray.show()
+        if self._tray:
+            # Desktops read markup in the text, but never in the title.
+            self._tray.showMessage(one_line(title), text, app_icon())
+        self.notified.emit(title, text)
+
+    def _click(self) -> None:
+        self.clicked.emit(self._chat_id)

@@ -1,0 +1,170 @@
+"""From a click to a finished restore: stop the turn, plan, ask if need be, and run."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from oda_desktop.chat.drafts import Draft
+from oda_desktop.chat.items import Prompt, Restore
+from oda_desktop.files.diff import Hunk
+from oda_desktop.record.plan import Plan
+from oda_desktop.record.review import ChangedFile, Comparison
+from oda_desktop.ui.monitor import Monitor
+from oda_desktop.ui.restore_dialog import Choice, Offer, RestoreDialog
+from oda_desktop.ui.session import Session
+
+Then = Callable[[Choice], object]
+
+
+def draft_of(prompt: Prompt) -> Draft:
+    return Draft(prompt.text, prompt.pictures, prompt.files)
+
+
+class Restoring(QObject):
+    def __init__(self, session: Session, monitor: Monitor, view: QWidget) -> None:
+        super().__init__(view)
+        self._session, self._chat, self._monitor, self._view = session, session.chat, monitor, view
+
+    def rewind(self, prompt: Prompt) -> None:
+        def then(choice: Choice) -> None:
+            if choice.conversation:
+                self._session.give_back(Draft(prompt.text, prompt.pictures))
+
+        self._offer(self._rewind_offer(prompt, files_only=True), _has_candidates, then)
+
+    def resend(self, prompt: Prompt, draft: Draft, before_sending: Callable[[], object]) -> None:
+        """Edit and Retry: rewind to the prompt, then send `draft` in its place."""
+
+        def then(_: Choice) -> None:
+            before_sending()
+            self._session.queued.insert(0, draft)
+
+        self._offer(self._rewind_offer(prompt, files_only=False), _has_candidates, then)
+
+    def undo(self, restore: Restore) -> None:
+        chat, session = self._chat, self._session
+
+        def then(_: Choice) -> None:
+            # The message that the rewind put in the message box is in the transcript again.
+            if any(Draft(p.text, p.pictures) == session.draft for p in chat.prompts()):
+                session.replace_draft(Draft())
+
+        offer = Offer(
+            "Undo",
+            "Put the files back as they were before ({count})",
+            "Undo",
+            partial(chat.plan_undo, restore.id),
+            lambda c: chat.undo_rewind(c.restore_anyway, c.keep_mine, restore_id=restore.id),
+            box_is_optional=False,
+        )
+        self._offer(offer, _has_outside_changes, then)
+
+    def switch(self, version_id: int) -> None:
+        chat = self._chat
+        offer = Offer(
+            "Switch to another version",
+            "Bring the files along, as they were in that version ({count})",
+            "Switch",
+            partial(chat.plan_switch, version_id),
+            lambda c: chat.switch_version(version_id, c.restore_anyway, c.keep_mine, files=c.files),
+        )
+        self._offer(offer, _has_candidates)
+
+    def revert_file(self, file: ChangedFile) -> None:
+        chat = self._chat
+        offer = Offer(
+            "Revert this file",
+            "Take Oda's changes out of this file",
+            "Revert",
+            partial(chat.plan_revert, file),
+            lambda choice: chat.revert_file(file, choice.restore_anyway, choice.keep_mine),
+            box_is_optional=False,
+        )
+        self._offer(offer, _has_outside_changes)
+
+    def revert_hunk(self, path: Path, comparison: Comparison, hunk: Hunk) -> None:
+        work = partial(self._chat.revert_hunk, path, comparison, hunk)
+        self._begin(lambda: self._run(work, lambda: None))
+
+    def _rewind_offer(self, prompt: Prompt, files_only: bool) -> Offer:
+        chat = self._chat
+        return Offer(
+            "Rewind to this message",
+            "Restore files Oda changed after this message ({count})",
+            "Rewind",
+            partial(chat.plan_rewind, prompt.id),
+            lambda c: chat.rewind(
+                prompt.id, c.restore_anyway, c.keep_mine, files=c.files, conversation=c.conversation
+            ),
+            quote=prompt.text,
+            allows_files_only=files_only,
+            commands=partial(chat.command_changes, prompt.id),
+        )
+
+    def _begin(self, then: Callable[[], object]) -> None:
+        # A second click must not start a second restore.
+        if not self._session.restoring:
+            self._session.set_restoring(True)
+            self._session.stop(then)
+
+    def _offer(
+        self, offer: Offer, must_ask: Callable[[Plan], bool], then: Then | None = None
+    ) -> None:
+        session = self._session
+
+        def go(choice: Choice, dialog: RestoreDialog | None = None) -> None:
+            finished = partial(then, choice) if then else lambda: None
+            self._run(partial(offer.run, choice), finished, dialog)
+
+        def planned(found: tuple[Plan, tuple[list[Path], bool]]) -> None:
+            if not isValid(self):  # Another chat is shown by now.
+                session.set_restoring(False)
+            elif not must_ask(found[0]):
+                go(Choice())
+            else:
+                dialog: RestoreDialog = RestoreDialog(
+                    self._view, session, offer, *found, lambda choice: go(choice, dialog)
+                )
+                dialog.rejected.connect(lambda: session.set_restoring(False))
+                self._monitor.files_changed.connect(dialog.replan)
+                dialog.open()
+
+        def plan() -> None:
+            session.workers.run(
+                session, lambda: (offer.plan(), offer.commands()), planned, self._failed
+            )
+
+        self._begin(plan)
+
+    def _run(
+        self,
+        work: Callable[[], object],
+        then: Callable[[], object],
+        dialog: RestoreDialog | None = None,
+    ) -> None:
+        def ended(error: Exception | None) -> None:
+            if dialog:
+                dialog.finish()
+            if error:
+                self._failed(error)
+            else:
+                then()
+                self._session.set_restoring(False)
+
+        self._session.workers.run(self._session, work, lambda _: ended(None), ended)
+
+    def _failed(self, error: Exception) -> None:
+        self._session.set_restoring(False)
+        self._session.workers.failed.emit(error)
+
+
+def _has_candidates(plan: Plan) -> bool:
+    return bool(plan.restorable or plan.changed_outside)
+
+
+def _has_outside_changes(plan: Plan) -> bool:
+    return bool(plan.changed_outside)

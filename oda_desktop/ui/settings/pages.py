@@ -1,0 +1,33 @@
+"""Which pages Settings has."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from oda_desktop.chat.chat import Chat
+from oda_desktop.chat.oda import Oda
+from oda_desktop.ui.settings.general_page import GeneralPage
+from oda_desktop.ui.settings.memory_page import MemoryPage
+from oda_desktop.ui.settings.models_page import ModelsPage
+from oda_desktop.ui.settings.schedule_page import SchedulePage
+from oda_desktop.ui.settings.skills_page import SkillsPage
+from oda_desktop.ui.settings.storage_page import StoragePage
+from oda_desktop.ui.theme import Appearance
+from oda_desktop.ui.workers import Workers
+
+
+def settings_pages(
+    oda: Oda,
+    workers: Workers,
+    chat: Chat | None,
+    appearance: Appearance,
+    set_scheme: Callable[[str], None],
+) -> dict[str, Callable[[], QWidget]]:
+    return {
+        "Models": lambda: ModelsPage(oda.models, workers),
+        "General": lambda: GeneralPage(oda.settings, workers, appearance, set_scheme),
+        "Storage": lambda: StoragePage(oda, workers),
+        "Memory": lambda: MemoryPage(oda, workers, chat),
+        "Skills": lambda: SkillsPage(oda, workers, chat),
+        "Scheduled tasks": lambda: SchedulePage(oda, workers, chat),
+    }

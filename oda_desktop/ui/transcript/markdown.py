@@ -1,0 +1,122 @@
+"""A reply's Markdown as prose and code blocks, cheap to extend while it streams."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QFrame, QPushButton, QWidget
+
+from oda_desktop.files.text import split_lines
+from oda_desktop.ui.code.rows import Line, plain_rows
+from oda_desktop.ui.code.source import CHUNK_LINES, Source
+from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.transcript.prose import Prose
+from oda_desktop.ui.transcript.segments import Segment, segments
+from oda_desktop.ui.widgets import ElidedLabel, button, column, discard, row, set_role
+from oda_desktop.ui.workers import Workers, delayed
+
+_TALLEST_CODE = 60
+_RECOLOUR_MS = 300
+_FINISHED_PROSE_CHARS = 8000
+
+
+def copy_button(text: Callable[[], str]) -> QPushButton:
+    def copy() -> None:
+        QApplication.clipboard().setText(text())
+        set_icon(made, "check", "success")
+        QTimer.singleShot(1200, made, lambda: set_icon(made, "copy"))
+
+    made = button("Copy", copy, "quiet", "copy")
+    return made
+
+
+class CodeBlock(QFrame):
+    def __init__(self, workers: Workers, language: str) -> None:
+        super().__init__()
+        set_role(self, "code")
+        self.language = language
+        self._source = Source([], language=language)
+        self._view = CodeView(workers, "Code", _TALLEST_CODE)
+        self._recolour = delayed(self, _RECOLOUR_MS, self._colour_the_end)
+        title = row(
+            ElidedLabel(language, "small"), None, copy_button(self.code), margins=(12, 4, 4, 0)
+        )
+        self.setLayout(column(title, self._view, spacing=2, margins=(0, 0, 0, 10)))
+
+    def code(self) -> str:
+        return b"".join(self._source.lines).decode()
+
+    def show_code(self, code: str) -> None:
+        self._source.lines = split_lines(code.encode())
+        self._view.show_rows(plain_rows(self._source), keep_position=True)
+        self._colour_the_end()
+
+    def append_code(self, code: str) -> None:
+        lines = self._source.lines
+        first = max(len(lines) - 1, 0)
+        lines[first:] = split_lines(b"".join(lines[first:]) + code.encode())
+        self._view.replace_tail(first, [(Line(self._source, n),) for n in range(first, len(lines))])
+        if not self._recolour.isActive():
+            # Colouring starts again from the chunk's top, so a longer block does it less often.
+            self._recolour.start(_RECOLOUR_MS + 2 * (len(lines) % CHUNK_LINES))
+
+    def _colour_the_end(self) -> None:
+        self._source.requested.discard(len(self._source.lines) // CHUNK_LINES)
+        self._view.viewport().update()
+
+
+class MarkdownView(QWidget):
+    def __init__(self, workers: Workers, text: str) -> None:
+        super().__init__()
+        self.text = text
+        self._workers = workers
+        self._shown: list[tuple[Segment, Prose | CodeBlock]] = []
+        self._in_open_fence = False
+        self._column = column(spacing=10)
+        self.setLayout(self._column)
+        self._show(0, segments(text, _FINISHED_PROSE_CHARS), 0)
+
+    def append(self, piece: str) -> None:
+        last_line = self.text[self.text.rfind("\n") + 1 :] + piece
+        self.text += piece
+        if self._in_open_fence and "```" not in last_line and "~~~" not in last_line:
+            block = self._shown[-1][1]
+            assert isinstance(block, CodeBlock)
+            block.append_code(piece)
+            return
+        # New text can join the last block to the one before it only while it is a line long.
+        settled = len(self._shown) - 1
+        if settled > 0 and self.text.count("\n", self._shown[-1][0].start) < 2:
+            settled -= self._shown[-2][0].language is None
+        settled = max(settled, 0)
+        start = self._shown[settled][0].start if settled else 0
+        self._show(settled, segments(self.text[start:]), start)
+
+    def _show(self, first: int, found: list[Segment], offset: int) -> None:
+        previous, self._shown = self._shown[first:], self._shown[:first]
+        for segment in found:
+            segment = replace(segment, start=segment.start + offset)
+            if previous and previous[0][0].language == segment.language:
+                old, widget = previous.pop(0)
+            else:
+                old, widget = None, self._new_widget(segment)
+            if segment != old or isinstance(widget, CodeBlock):
+                show = widget.show_code if isinstance(widget, CodeBlock) else widget.show_html
+                show(segment.content)
+            self._shown.append((segment, widget))
+        for _, widget in previous:
+            discard(widget)
+        last = self._shown[-1][0] if self._shown else None
+        self._in_open_fence = bool(
+            last
+            and last.language is not None
+            and self.text.startswith(("```", "~~~"), last.start)
+            and self.text[last.start :].partition("\n")[1:] == ("\n", last.content)
+        )
+
+    def _new_widget(self, segment: Segment) -> Prose | CodeBlock:
+        language = segment.language
+        widget = Prose("Reply") if language is None else CodeBlock(self._workers, language)
+        self._column.insertWidget(len(self._shown), widget)
+        return widget

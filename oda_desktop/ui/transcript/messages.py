@@ -1,0 +1,163 @@
+"""The rows for what the user and the model say."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from oda_desktop.chat.items import Compaction, Notice, Prompt, Reply
+from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.theme import em
+from oda_desktop.ui.transcript.markdown import MarkdownView, copy_button
+from oda_desktop.ui.transcript.parts import (
+    Surroundings,
+    fork_control,
+    text_view,
+)
+from oda_desktop.ui.transcript.pictures import Thumbnail
+from oda_desktop.ui.transcript.prose import Prose
+from oda_desktop.ui.widgets import ElidedLabel, Part, button, column, frame, icon_label, label, row
+
+_LONGEST_BUBBLE = 6000
+_PICTURES_A_ROW = 3
+
+
+def prompt_row(prompt: Prompt, around: Surroundings) -> QWidget:
+    actions, parts = around.actions, list[Part]()
+    for first in range(0, len(prompt.pictures), _PICTURES_A_ROW):
+        pictures = prompt.pictures[first : first + _PICTURES_A_ROW]
+        size = QSize(em(10), em(8))
+        parts.append(
+            row(None, *(Thumbnail(around.session, each, size) for each in pictures), spacing=0)
+        )
+    for path in prompt.files:
+        parts.append(
+            row(
+                None, icon_label("paperclip"), ElidedLabel(around.name(path), "muted"), 6, spacing=4
+            )
+        )
+    if len(prompt.text) > _LONGEST_BUBBLE:
+        parts.append(
+            frame(
+                "bubble", column(text_view(around.workers, "Your message", prompt.text), margins=8)
+            )
+        )
+    elif prompt.text.strip():
+        parts.append(_Bubble(prompt.text))
+    fork = around.session.forks.get(prompt.id)
+    controls = row(
+        None,
+        fork_control(fork, actions.switch) if fork else 0,
+        button("Edit", lambda: actions.edit(prompt), "quiet"),
+        button("Retry", lambda: actions.retry(prompt), "quiet"),
+        button("Rewind to here", lambda: actions.rewind(prompt), "quiet"),
+        spacing=0,
+    )
+    return frame("", column(*parts, controls, spacing=2, margins=(0, em(1.3), 0, 2)))
+
+
+class _Bubble(QWidget):
+    """As wide as its text, on the right. A box layout would measure it at the wrong width."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self._text = Prose("Your message", hugs_text=True)
+        self._text.show_text(text.strip("\n"))
+        self._padding = QSize(em(2), em(1.4))
+        margins = (em(1), em(0.7), em(2) - em(1), em(1.4) - em(0.7))
+        self._shape = frame("bubble", column(self._text, margins=margins))
+        self._shape.setParent(self)
+        self.setSizePolicy(self._text.sizePolicy())
+
+    def heightForWidth(self, width: int) -> int:
+        return self._text.heightForWidth(self._text_width(width)) + self._padding.height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        width = self._text_width(self.width()) + self._padding.width()
+        self._shape.setGeometry(self.width() - width, 0, width, self.height())
+
+    def _text_width(self, width: int) -> int:
+        return min(self._text.sizeHint().width(), round(width * 0.88) - self._padding.width())
+
+
+class _Foldable(QWidget):
+    """Muted text behind a quiet button."""
+
+    def __init__(self, item_id: int, title: str, text: str, around: Surroundings) -> None:
+        super().__init__()
+        self._item_id, self._around, self._text = item_id, around, text
+        self._toggle = button(title, self._flip, "quiet", "chevron-right")
+        self._body = Prose(title, muted=True)
+        self.setLayout(column(row(self._toggle, None), row(em(0.6), self._body), spacing=4))
+        self._show()
+
+    def append(self, piece: str) -> None:
+        self._text += piece
+        if not self._body.isHidden():
+            self._body.append_text(piece)
+
+    def _flip(self) -> None:
+        self._around.hold_position()
+        self._around.unfolded[self._item_id] = self._body.isHidden()
+        self._show()
+
+    def _show(self) -> None:
+        unfolded = self._around.unfolded.get(self._item_id, False)
+        set_icon(self._toggle, "chevron-down" if unfolded else "chevron-right")
+        self._body.show_text(self._text if unfolded else "")
+        self._body.setVisible(unfolded)
+
+
+class ReplyRow(QWidget):
+    def __init__(self, reply: Reply, around: Surroundings) -> None:
+        super().__init__()
+        self._id, self._around = reply.id, around
+        self._reasoning: _Foldable | None = None
+        self._markdown = MarkdownView(around.workers, reply.text)
+        self._copy = copy_button(lambda: self._markdown.text)
+        self._column = column(
+            self._markdown, row(self._copy, None), spacing=2, margins=(2, 8, 2, 4)
+        )
+        self.setLayout(self._column)
+        self.append(reply.reasoning, is_reasoning=True)
+        self._copy.hide()
+
+    def append(self, piece: str, is_reasoning: bool) -> None:
+        if not is_reasoning:
+            self._markdown.append(piece)
+        elif self._reasoning:
+            self._reasoning.append(piece)
+        elif piece:
+            self._reasoning = _Foldable(self._id, "Reasoning", piece, self._around)
+            self._column.insertWidget(0, self._reasoning)
+
+    def shows(self, reply: Reply) -> bool:
+        return self._markdown.text == reply.text
+
+    def offer_copy(self, offered: bool) -> None:
+        self._copy.setVisible(offered and bool(self._markdown.text.strip()))
+
+
+def notice_row(notice: Notice) -> QWidget:
+    if not notice.is_error:
+        return frame(
+            "",
+            row(
+                icon_label("info"),
+                (label(notice.text, "muted", wrap=True), 1),
+                margins=(2, 8, 2, 8),
+            ),
+        )
+    contents = row(
+        icon_label("circle-alert", "danger"),
+        (label(notice.text, wrap=True), 1),
+        spacing=10,
+        margins=12,
+    )
+    return frame("", column(frame("problem", contents), margins=(0, 6, 0, 6)))
+
+
+def compaction_row(compaction: Compaction, around: Surroundings) -> QWidget:
+    title = "Earlier messages were summarised for the model"
+    return frame(
+        "", column(_Foldable(compaction.id, title, compaction.text, around), margins=(0, 6, 0, 6))
+    )

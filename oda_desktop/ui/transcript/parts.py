@@ -1,0 +1,137 @@
+"""Pieces that several kinds of row share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QWidget
+
+from oda_desktop.chat.versions import Fork
+from oda_desktop.files.paths import shown_path
+from oda_desktop.record.review import ChangedFile
+from oda_desktop.ui.code.rows import plain_rows
+from oda_desktop.ui.code.source import Source
+from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.session import Session
+from oda_desktop.ui.theme import em
+from oda_desktop.ui.transcript.actions import Actions
+from oda_desktop.ui.widgets import (
+    ElidedLabel,
+    Part,
+    RowButton,
+    column,
+    frame,
+    icon_button,
+    icon_label,
+    label,
+    one_line,
+    row,
+    set_role,
+)
+from oda_desktop.ui.workers import Workers
+
+TALLEST_LINES = 22
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What every row is given."""
+
+    session: Session
+    actions: Actions
+    hold_position: Callable[[], None]
+    """Called before a row unfolds, so that it grows downwards even at the transcript's end."""
+    unfolded: dict[int, bool] = field(default_factory=dict)
+    """The user's own choices, by item, which outlive the rows."""
+
+    @property
+    def workers(self) -> Workers:
+        return self.session.workers
+
+    def name(self, path: Path) -> str:
+        return shown_path(path, self.session.chat.folder)
+
+
+def text_view(workers: Workers, name: str, text: str, tallest: int = TALLEST_LINES) -> CodeView:
+    view = CodeView(workers, name, tallest)
+    view.show_rows(plain_rows(Source.of_text(text)))
+    return view
+
+
+def list_view(workers: Workers, name: str, lines: Sequence[str]) -> CodeView:
+    return text_view(workers, name, "\n".join(map(one_line, lines)), tallest=6)
+
+
+def command_changes(names: list[str], complete: bool, workers: Workers) -> list[Part]:
+    """Names the files that changed during commands, since no restore covers them."""
+    parts: list[Part] = []
+    if names:
+        text = "These files changed while a command ran, and those changes stay after a rewind:"
+        listing = column(list_view(workers, "Changed by commands", names), margins=(0, 6, 0, 6))
+        parts += [label(text, "small", wrap=True), frame("code", listing)]
+    if not complete:
+        text = "The list of files that commands changed is incomplete: others may have changed too."
+        parts.append(label(text, "small", wrap=True))
+    return parts
+
+
+class OutsideBadge(QLabel):
+    """Shows while one of the files holds a change made outside Oda since its turn began."""
+
+    def __init__(self, files: Sequence[ChangedFile], session: Session) -> None:
+        super().__init__("changed outside Oda")
+        set_role(self, "warning-badge")
+        self._files, self._session = files, session
+        session.outside_changed.connect(self._refresh)
+        if not self._applies():
+            self.hide()
+
+    def _applies(self) -> bool:
+        outside = self._session.outside
+        return any(outside.get(file.path, 0) & ~file.outside for file in self._files)
+
+    def _refresh(self) -> None:
+        self.setVisible(self._applies())
+
+
+class ChangedFileRow(RowButton):
+    def __init__(self, file: ChangedFile, session: Session, on_click: Callable[[], object]) -> None:
+        name = shown_path(file.path, session.chat.folder)
+        icon, word = ("file-plus", "new") if file.created else ("file-pen", "")
+        if file.deleted:
+            icon, word = "file-x", "deleted"
+        line = row(
+            icon_label(icon),
+            ElidedLabel(name),
+            label(word, "badge") if word else 0,
+            OutsideBadge([file], session),
+            None,
+            counts(file.added, file.removed),
+            margins=(9, 5, 9, 5),
+        )
+        line.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        line.addStrut(em(1.6))
+        super().__init__(f"Compare {name}", line, on_click)
+
+
+def counts(added: int, removed: int) -> QHBoxLayout:
+    return row(label(f"+{added:,}", "added"), label(f"−{removed:,}", "removed"), spacing=5)
+
+
+def fork_control(fork: Fork, switch: Callable[[int], None]) -> QWidget:
+    def arrow(icon: str, name: str, step: int) -> QPushButton:
+        wanted = fork.shown + step
+        made = icon_button(icon, name, lambda: switch(fork.versions[wanted]), "quiet")
+        made.setEnabled(0 <= wanted < len(fork.versions))
+        return made
+
+    position = label(f"{fork.shown + 1}/{len(fork.versions)}", "small")
+    position.setAccessibleName(f"Version {fork.shown + 1} of {len(fork.versions)}")
+    control = QWidget()
+    back, forwards = (
+        arrow("chevron-left", "Previous version", -1),
+        arrow("chevron-right", "Next version", 1),
+    )
+    control.setLayout(row(back, position, forwards, spacing=0))
+    return control

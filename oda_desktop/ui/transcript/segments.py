@@ -1,0 +1,59 @@
+"""Cutting Markdown into prose and code, so that a streaming reply redoes only its end."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_PROSE_CHARS = 1500
+
+# Raw HTML stays text, and an image becomes a link: nothing is ever fetched or loaded.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
+_MARKDOWN.enable(["table", "strikethrough"]).disable("image")
+
+
+def is_web_address(url: str) -> bool:
+    return bool(re.match(r"https?://", url, re.IGNORECASE))
+
+
+@dataclass(frozen=True)
+class Segment:
+    start: int
+    """Its offset in the text."""
+    content: str
+    """HTML for prose, and the text itself for code."""
+    language: str | None = None
+    """None for prose."""
+
+
+def segments(text: str, prose_chars: int = _PROSE_CHARS) -> list[Segment]:
+    """Prose is cut between blocks, once it is `prose_chars` long."""
+    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
+    offsets = list(accumulate(map(len, lines), initial=0))
+    found: list[Segment] = []
+    prose: list[Token] = []
+    prose_start = 0
+
+    def end_prose() -> None:
+        if prose:
+            html = _MARKDOWN.renderer.render(prose, _MARKDOWN.options, {})
+            html = html.replace("<table>", '<table cellspacing="0" cellpadding="6">')
+            found.append(Segment(prose_start, html.replace("\n</code></pre>", "</code></pre>")))
+            prose.clear()
+
+    for token in _MARKDOWN.parse(text):
+        if token.level == 0 and token.map and token.nesting >= 0:
+            start = offsets[token.map[0]]
+            if token.type in ("fence", "code_block"):
+                end_prose()
+                found.append(Segment(start, token.content, next(iter(token.info.split()), "")))
+                continue
+            if start - prose_start > prose_chars:
+                end_prose()
+            if not prose:
+                prose_start = start
+        prose.append(token)
+    end_prose()
+    return found

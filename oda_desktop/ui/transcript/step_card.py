@@ -1,0 +1,235 @@
+"""A step's card: what it did, to which file and how it went, with the details when unfolded."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QWidget
+
+from oda_desktop.chat.items import Status, Step
+from oda_desktop.tools.outcome import CommandReport
+from oda_desktop.ui.code.rows import Band, Line, Row, patch_rows, plain_rows
+from oda_desktop.ui.code.source import Source
+from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.theme import em
+from oda_desktop.ui.transcript.approval import approval
+from oda_desktop.ui.transcript.parts import (
+    TALLEST_LINES,
+    Surroundings,
+    command_changes,
+    counts,
+    text_view,
+)
+from oda_desktop.ui.transcript.pictures import Thumbnail
+from oda_desktop.ui.widgets import (
+    ElidedLabel,
+    Part,
+    RowButton,
+    clear,
+    column,
+    frame,
+    icon_label,
+    label,
+    one_line,
+    row,
+    set_role,
+)
+
+_STATUS = {
+    Status.WAITING: ("clock", "muted", "Waiting"),
+    Status.RUNNING: ("loader-circle", "accent", "Running"),
+    Status.ASKING: ("hand", "accent", "Needs approval"),
+    Status.DONE: ("check", "success", ""),
+    Status.REFUSED: ("ban", "danger", "Refused"),
+    Status.INTERRUPTED: ("circle-stop", "warning", "Interrupted"),
+}
+_OPEN_AT_ONCE_LINES = 40
+_READ_AT_ONCE_LINES = 1000
+_LONGEST_LABEL = 600
+
+
+class StepCard(QFrame):
+    def __init__(self, step: Step, around: Surroundings) -> None:
+        super().__init__()
+        self._around = around
+        self._step = step
+        self._output: CodeView | None = None
+        self._helper_cards: dict[int, StepCard] = {}
+        self._arrow = icon_label("chevron-right")
+        self._ending = row(spacing=6)
+        title = row(
+            self._arrow,
+            label(step.title, "strong"),
+            ElidedLabel(step.subject),
+            (self._ending, 1),
+            spacing=7,
+            margins=(9, 7, 11, 7),
+        )
+        self._title = RowButton("", title, self._flip)
+        self._helper_steps = column(spacing=4)
+        self._body = column(spacing=0)
+        self.setLayout(column(self._title, self._helper_steps, self._body, spacing=0))
+        self._show()
+
+    def show_step(self, step: Step) -> None:
+        if step != self._step:
+            self._step = step
+            self._show()
+        else:
+            self._show_helper_steps()
+
+    def show_output(self) -> None:
+        for card in self._helper_cards.values():
+            card.show_output()
+        text = self._around.session.outputs.get(self._step.id)
+        if text and self._output is None:
+            self._show()
+        elif text and self._output:
+            self._output.show_rows(plain_rows(Source.of_text(text)))
+            self._output.scroll_to_end()
+
+    def _is_unfolded(self) -> bool:
+        step, session = self._step, self._around.session
+        if step.question:
+            return True
+        if step.helper_version and step.unfinished and session.is_asking:
+            return True
+        small_change = step.line_counts and 0 < sum(step.line_counts) <= _OPEN_AT_ONCE_LINES
+        eventful = step.command and (step.command.changed or not step.command.complete)
+        live = step.id in session.outputs or (step.helper_version and step.unfinished)
+        by_default = (
+            step.status is Status.REFUSED or small_change or step.pictures or eventful or live
+        )
+        return self._around.unfolded.get(step.id, bool(by_default))
+
+    def _flip(self) -> None:
+        self._around.hold_position()
+        self._around.unfolded[self._step.id] = not self._is_unfolded()
+        self._show()
+
+    def _show(self) -> None:
+        step, unfolded = self._step, self._is_unfolded()
+        icon, color, word = _STATUS[step.status]
+        if step.ok and step.command and step.command.exit_status != 0:
+            icon, color = "circle-alert", "warning"
+        set_role(self, "attention" if step.question else "card")
+        set_icon(self._arrow, "chevron-down" if unfolded else "chevron-right")
+        self._title.setAccessibleName(f"{step.title} {step.subject}, {step.status}")
+        clear(self._ending)
+        self._ending.addLayout(
+            row(
+                ElidedLabel(step.detail, "muted") if step.detail else 0,
+                counts(*step.line_counts) if step.line_counts and any(step.line_counts) else 0,
+                None,
+                label(word, "small") if word else 0,
+                icon_label(icon, color),
+                spacing=6,
+            )
+        )
+        clear(self._body)
+        self._output = None
+        self._show_helper_steps()
+        if unfolded and (parts := self._details()):
+            self._body.addWidget(frame("", column(frame("rule"), *parts, spacing=0)))
+
+    def _show_helper_steps(self) -> None:
+        if self._step.helper_version is None:
+            return
+        steps = self._around.session.helper_steps(self._step) if self._is_unfolded() else []
+        if not steps:
+            clear(self._helper_steps)
+            self._helper_cards.clear()
+        self._helper_steps.setContentsMargins(em(2), 2 * bool(steps), 10, 10 * bool(steps))
+        for step in steps:
+            if step.id in self._helper_cards:
+                self._helper_cards[step.id].show_step(step)
+            else:
+                self._helper_cards[step.id] = StepCard(step, self._around)
+                self._helper_steps.addWidget(self._helper_cards[step.id])
+
+    def _details(self) -> list[Part]:
+        step, around = self._step, self._around
+        if step.question:
+            return [approval(step, step.question, around)]
+        if step.command:
+            return self._command(step.command)
+        if text := around.session.outputs.get(step.id):
+            self._output = text_view(around.workers, "Output", text, tallest=12)
+            return [_padded(self._output)]
+        parts: list[Part] = [
+            row(
+                Thumbnail(around.session, picture, QSize(em(26), em(16))),
+                None,
+                margins=(6, 6, 6, 0),
+            )
+            for picture in step.pictures
+        ]
+        if step.line_counts and any(step.line_counts):
+            parts.append(_padded(self._diff()))
+        elif step.excerpt and step.excerpt.lines:
+            source = Source.of_text("\n".join(step.excerpt.lines) + "\n", step.subject)
+            parts.append(
+                _padded(self._code("Excerpt", plain_rows(source, step.excerpt.first_line)))
+            )
+        elif step.hits:
+            parts.append(_padded(self._code("Results", self._hits())))
+        elif len(step.text) > _LONGEST_LABEL:
+            return [*parts, _padded(text_view(around.workers, "Result", step.text))]
+        elif step.text:
+            return [*parts, _note(step.text, "")]
+        return [*parts, *(_note(remark, "small") for remark in step.remarks)]
+
+    def _code(self, name: str, rows: list[Row]) -> CodeView:
+        view = CodeView(self._around.workers, name, TALLEST_LINES)
+        view.show_rows(rows)
+        return view
+
+    def _diff(self) -> CodeView:
+        step, session = self._step, self._around.session
+        work = partial(_diff_rows, step, self._around)
+        if sum(step.line_counts or ()) <= _READ_AT_ONCE_LINES:
+            return self._code("Diff", work())
+        view = self._code("Diff", [Band("Loading…")])
+        session.workers.run(view, work, view.show_rows)
+        return view
+
+    def _hits(self) -> list[Row]:
+        rows: list[Row] = []
+        previous = None
+        for hit in self._step.hits:
+            name = one_line(self._around.name(hit.path))
+            if hit.line and hit.path != previous:
+                rows.append(Band(name))
+            rows.append(
+                (Line(Source.of_text(hit.text if hit.line else name), 0, hit.line or None),)
+            )
+            previous = hit.path
+        return rows
+
+    def _command(self, report: CommandReport) -> list[Part]:
+        around, step = self._around, self._step
+        text = f"$ {step.subject}\n{report.output}"
+        parts: list[Part] = [_padded(text_view(around.workers, "Output", text))]
+        names = [around.name(path) for path in report.changed]
+        if notes := command_changes(names, report.complete, around.workers):
+            parts += [frame("rule"), column(*notes, spacing=6, margins=(12, 8, 12, 10))]
+        return [*parts, *(_note(remark, "small") for remark in step.remarks)]
+
+
+def _diff_rows(step: Step, around: Surroundings) -> list[Row]:
+    rows: list[Row] = []
+    for path, patch in (found := around.session.chat.step_patches(step.id)).items():
+        if len(found) > 1:
+            rows.append(Band(one_line(around.name(path))))
+        rows += (
+            patch_rows(patch.hunks, path.name) if patch else [Band("Only line counts were kept.")]
+        )
+    return rows
+
+
+def _padded(view: QWidget) -> Part:
+    return column(view, margins=(0, 5, 0, 6))
+
+
+def _note(text: str, role: str) -> Part:
+    return column(label(text, role, wrap=True), margins=(12, 7, 12, 9))

@@ -1,0 +1,132 @@
+"""The transcript: a row for each item, made only when it comes into view."""
+
+from bisect import bisect_left
+
+from PySide6.QtWidgets import QWidget
+
+from oda_desktop.chat.items import Compaction, Notice, Prompt, Reply, Restore, Step, Summary
+from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.scrolling import RowList
+from oda_desktop.ui.session import Session
+from oda_desktop.ui.theme import READING_WIDTH, em
+from oda_desktop.ui.transcript.actions import Actions
+from oda_desktop.ui.transcript.messages import ReplyRow, compaction_row, notice_row, prompt_row
+from oda_desktop.ui.transcript.parts import Surroundings
+from oda_desktop.ui.transcript.prose import Prose
+from oda_desktop.ui.transcript.result_cards import restore_card, summary_card
+from oda_desktop.ui.transcript.step_card import StepCard
+from oda_desktop.ui.widgets import column, frame
+
+
+class TranscriptView(RowList):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(follows_end=True, widest=READING_WIDTH)
+        self.setAccessibleName("Transcript")
+        self._session = session
+        self._around = Surroundings(session, actions, self._hold_position)
+        self._ids: list[int] = []
+        self._found = ""
+        session.reloaded.connect(self.reload)
+        session.item_added.connect(self._extend)
+        session.item_changed.connect(self._update)
+        session.text_streamed.connect(self._stream)
+        session.output_shown.connect(self._show_output)
+        self.reload()
+
+    def make_row(self, index: int) -> QWidget:
+        item, around = self._session.item(self._ids[index]), self._around
+        match item:
+            case Prompt():
+                made = prompt_row(item, around)
+            case Reply():
+                made = ReplyRow(item, around)
+                made.offer_copy(self._ends_turn(index))
+            case Step():
+                made = frame("", column(StepCard(item, around), margins=(0, 3, 0, 3)))
+            case Summary():
+                made = summary_card(item, around)
+            case Restore():
+                made = restore_card(item, around)
+            case Compaction():
+                made = compaction_row(item, around)
+            case _:
+                assert isinstance(item, Notice)
+                made = notice_row(item)
+        if self._found:
+            self._mark(made)
+        return made
+
+    def show_found(self, words: str, item_id: int | None) -> None:
+        """Mark `words` everywhere, and bring one item's first match into view."""
+        self._found = words
+        index = None if item_id is None else self._index(item_id)
+        if index is not None and item_id is not None:
+            self._around.unfolded[item_id] = True
+            self.forget_row(index)
+            self.scroll_to(index, -em(3))
+        for made in self.rows.values():
+            self._mark(made)
+        if index is not None and (shown := self.rows.get(index)):
+            for prose in shown.findChildren(Prose):
+                if marks := prose.extraSelections():
+                    match = prose.mapTo(shown, prose.cursorRect(marks[0].cursor).topLeft())
+                    self.scroll_to(index, match.y() - em(6))
+                    break
+
+    def _mark(self, made: QWidget) -> None:
+        for prose in made.findChildren(Prose):
+            prose.mark(self._found)
+        for code in made.findChildren(CodeView):
+            code.found = self._found
+            code.viewport().update()
+
+    def _ends_turn(self, index: int) -> bool:
+        if self._session.item(self._ids[index]).unfinished:
+            return False
+        following = self._ids[index + 1 : index + 2]
+        return not any(isinstance(self._session.item(item_id), Step) for item_id in following)
+
+    def _hold_position(self) -> None:
+        self.at_end = False
+
+    def _index(self, item_id: int) -> int | None:
+        index = bisect_left(self._ids, item_id)
+        return index if self._ids[index : index + 1] == [item_id] else None
+
+    def _row(self, item_id: int) -> QWidget | None:
+        index = self._index(item_id)
+        return None if index is None else self.rows.get(index)
+
+    def reload(self) -> None:
+        unchanged = self._ids == self._session.ids
+        self._ids = list(self._session.ids)
+        self.reset(len(self._ids), em(5), keep_position=unchanged)
+
+    def _extend(self) -> None:
+        last = len(self._ids) - 1
+        self._ids += self._session.ids[len(self._ids) :]
+        self.heights += [em(5)] * (len(self._ids) - len(self.heights))
+        if isinstance(previous := self.rows.get(last), ReplyRow):
+            previous.offer_copy(self._ends_turn(last))
+        self.arrange()
+
+    def _update(self, item_id: int) -> None:
+        index, made = self._index(item_id), self._row(item_id)
+        if index is None or made is None:
+            return
+        item = self._session.item(item_id)
+        if isinstance(item, Step) and (card := made.findChild(StepCard)):
+            card.show_step(item)
+        elif isinstance(item, Reply) and isinstance(made, ReplyRow) and made.shows(item):
+            made.offer_copy(self._ends_turn(index))
+        else:
+            self.forget_row(index)
+            self.arrange()
+
+    def _stream(self, item_id: int, piece: str, is_reasoning: bool) -> None:
+        if isinstance(made := self._row(item_id), ReplyRow):
+            made.append(piece, is_reasoning)
+
+    def _show_output(self, item_id: int) -> None:
+        if (made := self._row(item_id)) and (card := made.findChild(StepCard)):
+            card.show_output()

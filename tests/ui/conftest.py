@@ -1,0 +1,40 @@
+import pytest
+
+from oda_desktop import Oda
+from oda_desktop.models.library import compatible_choice
+from tests.support import ui
+from tests.support.openai_server import OpenAIServer
+
+
+@pytest.fixture
+def server():
+    with OpenAIServer() as started:
+        yield started
+    assert started.rejections == []
+
+
+@pytest.fixture
+def launch(qtbot, data_dir):
+    """Starts Oda as the `oda` command does. Starting it again quits the one that is running."""
+    running = []
+
+    def quit_running():
+        while running:
+            window = running.pop()
+            ui.close_window(window)
+            window.oda.close()
+
+    def start(folder=None, **options):
+        quit_running()
+        running.append(ui.open_window(Oda(data_dir), folder, **options))
+        return running[0]
+
+    yield start
+    quit_running()
+
+
+@pytest.fixture
+def window(launch, oda, folder, server):
+    """A new chat in `folder`, whose model is `server`."""
+    oda.models.set_default(compatible_choice(server.url, "test-model"))
+    return launch(folder)
