@@ -18,11 +18,14 @@ from oda_desktop.tools import (
     glob,
     grep,
     helper,
+    memory,
     move,
     precise_editor,
     read,
     read_image,
+    schedule,
     shell,
+    skill,
     write,
 )
 from oda_desktop.tools.context import Context
@@ -32,6 +35,7 @@ from oda_desktop.tools.tool import Tool, parse_arguments, quoted
 TOOLS: tuple[Tool[Any], ...] = (
     *(read.TOOL, write.TOOL, edit.TOOL, precise_editor.TOOL, read_image.TOOL),
     *(glob.TOOL, grep.TOOL, move.TOOL, delete.TOOL, shell.TOOL, helper.TOOL),
+    *(memory.TOOL, skill.TOOL, schedule.TOOL),
 )
 
 _HEADING_CHARS = 1000
