@@ -2,8 +2,10 @@
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from oda_desktop.errors import FileError
@@ -22,23 +24,27 @@ class Replacement:
     @classmethod
     def of(cls, path: Path) -> "Replacement":
         new_folder, folder = None, path.parent
-        while not os.path.lexists(folder):
+        while not os.path.isdir(folder):
+            if os.path.lexists(folder):
+                raise FileError(f'"{folder.name}" in its path is a file, not a folder')
+            if folder == folder.parent:
+                raise FileError("its drive is not there")
             new_folder, folder = folder, folder.parent
-        if not folder.is_dir():
-            raise FileError(f'"{folder.name}" in its path is a file, not a folder')
         return cls(path, path.with_name(f".oda-{os.urandom(6).hex()}.tmp"), new_folder)
 
-    def stage(self, data: bytes, attributes: Attributes | None) -> None:
+    @contextmanager
+    def staged(self, data: bytes, attributes: Attributes | None) -> Iterator[int]:
+        """Write the temporary file, and yield its descriptor for the caller to sync."""
         if self.new_folder:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         # Private until it has the old file's own mode.
         mode = 0o600 if attributes else 0o666
-        with open(self.temporary, "xb", opener=lambda n, flags: os.open(n, flags, mode)) as file:
+        with open(self.temporary, "xb", opener=partial(os.open, mode=mode)) as file:
             file.write(data)
             file.flush()
             if attributes:
                 _give_attributes(file.fileno(), attributes)
-            os.fsync(file.fileno())
+            yield file.fileno()
 
     def folders(self) -> list[Path]:
         """The folders whose listings change, innermost first."""
@@ -48,7 +54,7 @@ class Replacement:
         return parents[: parents.index(self.new_folder) + 2]
 
     def discard(self) -> None:
-        """Remove whatever `stage` made."""
+        """Remove whatever `staged` made."""
         with suppress(OSError):
             self.temporary.unlink()
         for folder in self.folders()[:-1]:

@@ -40,7 +40,7 @@ class Snapshot:
     other_names: int = 0
 
 
-def digest_of(data: bytes) -> str:
+def digest_of(data: bytes | memoryview) -> str:
     return blake3(data).hexdigest()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
-from oda_desktop.files.text import CRLF, LF, with_endings
+from oda_desktop.files.text import CRLF, LF, has_crlf, with_endings
 
 Span = tuple[int, int]
 
@@ -46,9 +46,9 @@ def find_matches(data: bytes, old: bytes, *, any_ending: bool) -> Matches:
 
 def find_spans(data: bytes, old: bytes, *, any_ending: bool, overlap: bool) -> Iterator[Span]:
     """With `any_ending`, an LF in `old` matches a CRLF too."""
-    if not (any_ending and LF in old and CRLF in data):
+    if not (any_ending and LF in old and has_crlf(data)):
         yield from _exact_spans(data, old, overlap)
-    elif data.count(CRLF) == data.count(LF):
+    elif _all_crlf(data):
         yield from _exact_spans(data, with_endings(old, CRLF), overlap)
     else:
         taken = 0
@@ -56,6 +56,10 @@ def find_spans(data: bytes, old: bytes, *, any_ending: bool, overlap: bool) -> I
             if overlap or start >= taken:
                 taken = end
                 yield start, end
+
+
+def _all_crlf(data: bytes) -> bool:
+    return data.count(CRLF) == data.count(LF)
 
 
 def _mixed_spans(data: bytes, old: bytes) -> Iterator[Span]:
@@ -81,10 +85,13 @@ def _exact_spans(data: bytes, old: bytes, overlap: bool) -> Iterator[Span]:
 
 def replace_all(data: bytes, old: bytes, new: bytes) -> tuple[bytes, int]:
     """Replace from left to right, fitting line endings. Returns the number of matches too."""
-    if CRLF not in data:
+    if not has_crlf(data):
         return data.replace(old, with_endings(new, LF) if LF in data else new), data.count(old)
     if LF not in old and LF not in new:
         return data.replace(old, new), data.count(old)
+    if _all_crlf(data):
+        old = with_endings(old, CRLF)
+        return data.replace(old, with_endings(new, CRLF)), data.count(old)
     spans = list(find_spans(data, old, any_ending=True, overlap=False))
     return replace_spans(data, spans, new, fit_endings=True), len(spans)
 

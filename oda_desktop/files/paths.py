@@ -10,10 +10,10 @@ from oda_desktop.errors import OdaError
 def real_path(path: str | Path) -> Path:
     """Links resolved, and each name as the disk spells it, even where it ignores case."""
     resolved = Path(os.path.realpath(path))
-    spelt = resolved.anchor
+    folder = resolved.anchor
     for name in resolved.parts[1:]:
-        spelt = os.path.join(spelt, _stored_name(spelt, name))
-    return Path(spelt)
+        folder += _stored_name(folder, name) + os.sep
+    return Path(folder)
 
 
 def existing_folder(folder: str | Path) -> Path:
@@ -42,17 +42,18 @@ def shown_path(path: Path, folder: Path) -> str:
 
 
 def _stored_name(folder: str, name: str) -> str:
+    """`folder` ends with a separator."""
     # Listing a folder is costly, so it is done only when another spelling answers too.
     spellings = {name.swapcase()}
     if not name.isascii():
         spellings |= {unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
-    if not any(os.access(os.path.join(folder, other), os.F_OK) for other in spellings - {name}):
+    if not any(os.access(folder + other, os.F_OK) for other in spellings - {name}):
         return name
     try:
         listed = os.listdir(folder)
     except OSError:
         return name
-    if name in listed or not os.path.lexists(os.path.join(folder, name)):
+    if name in listed or not os.path.lexists(folder + name):
         return name
     return next((other for other in listed if _folded(other) == _folded(name)), name)
 

@@ -1,12 +1,13 @@
 """Reading a stretch of lines from a text file of any size, in bounded memory."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from blake3 import blake3
 
 from oda_desktop.cancellation import Cancellation
-from oda_desktop.files.disk import MIB, open_regular
+from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, open_regular
 from oda_desktop.files.text import BOM, LF, TextCheck, without_ending
 
 _PIECE_BYTES = MIB // 4
@@ -18,6 +19,7 @@ class Scan:
     """Without BOM or endings. A line past `line_chars` is cut one character after it."""
     total: int
     digest: str
+    """Empty for a file too large to edit, where nothing would compare it."""
 
 
 def scan_lines(
@@ -28,10 +30,12 @@ def scan_lines(
     collector = _Collector(count, line_chars, chars)
     ended, unended, at_start = 0, False, True
     with open_regular(path) as file:
+        editable = os.fstat(file.fileno()).st_size <= MAX_EDITED_BYTES
         while piece := file.read(_PIECE_BYTES):
             cancellation.check()
             check.feed(piece, last=False)
-            hasher.update(piece)
+            if editable:
+                hasher.update(piece)
             if at_start:
                 piece, at_start = piece.removeprefix(BOM), False
             endings = piece.count(LF)
@@ -41,7 +45,7 @@ def scan_lines(
             ended += endings
             unended = bool(piece) and not piece.endswith(LF)
     check.feed(b"", last=True)
-    return Scan(collector.finish(), ended + unended, hasher.hexdigest())
+    return Scan(collector.finish(), ended + unended, hasher.hexdigest() if editable else "")
 
 
 class _Collector:

@@ -9,6 +9,8 @@ BOM = codecs.BOM_UTF8
 LF = b"\n"
 CRLF = b"\r\n"
 
+_CHECKED_BYTES = 65_536
+
 
 class TextCheck:
     """Checks, piece by piece, that a file is UTF-8 without a NUL."""
@@ -34,7 +36,10 @@ class TextCheck:
 
 
 def require_text(data: bytes) -> None:
-    TextCheck().feed(data, last=True)
+    # In pieces, since decoded text can take four times the room, and ASCII needs no decoding.
+    check = TextCheck()
+    for start in range(0, len(data), _CHECKED_BYTES):
+        check.feed(data[start : start + _CHECKED_BYTES], last=start + _CHECKED_BYTES >= len(data))
 
 
 def is_text(data: bytes) -> bool:
@@ -58,11 +63,16 @@ def without_ending(line: bytes) -> bytes:
     return line[:-2] if line.endswith(CRLF) else line.removesuffix(LF)
 
 
+def has_crlf(data: bytes) -> bool:
+    # Looking for one byte is some thirty times faster than for two.
+    return b"\r" in data and CRLF in data
+
+
 def with_endings(data: bytes, ending: bytes) -> bytes:
-    plain = data.replace(CRLF, LF)
+    plain = data.replace(CRLF, LF) if has_crlf(data) else data
     return plain if ending == LF else plain.replace(LF, ending)
 
 
 def usual_ending(data: bytes) -> bytes:
     """The ending that most lines have."""
-    return CRLF if b"\r" in data and data.count(CRLF) * 2 >= data.count(LF) > 0 else LF
+    return CRLF if has_crlf(data) and data.count(CRLF) * 2 >= data.count(LF) else LF

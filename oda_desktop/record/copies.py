@@ -13,10 +13,10 @@ _DAMAGED = "its kept copy is damaged"
 
 
 def compress(data: bytes) -> bytes:
-    # A step waits for this, so large files take the fastest settings.
+    # A step waits for this, so large files take a faster level and every core.
     large = len(data) > MIB
     compressor = zstandard.ZstdCompressor(
-        level=-1 if large else 3, threads=-1 if large else 0, write_checksum=True
+        level=1 if large else 3, threads=-1 if large else 0, write_checksum=True
     )
     return compressor.compress(data)
 

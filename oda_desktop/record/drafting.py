@@ -74,11 +74,16 @@ def draft(change: Change, log: Log, copies: Copies, limits: Limits, workspace: P
             kept, no_copy = {}, STORAGE_FULL
     if no_copy and change.needs_copy:
         raise FileError(f"this could not be taken back ({no_copy})")
-    if change.patch and no_copy != LEFT_OUT and len(change.patch.text) <= limits.file_bytes:
+    if change.patch and no_copy != LEFT_OUT and _can_keep(change.patch, limits):
         patch = compress(change.patch.text)
         if len(patch) + sum(map(len, kept.values())) > room:
             patch = None
     return Draft(replace(entry, no_copy=no_copy), kept, patch)
+
+
+def _can_keep(patch: Patch, limits: Limits) -> bool:
+    counts_only = not patch.text and (patch.added or patch.removed)
+    return not counts_only and len(patch.text) <= limits.file_bytes
 
 
 def _entry_for(change: Change, last: Entry | None) -> Entry:

@@ -1,9 +1,9 @@
 """A chat's record, and the one function through which a user's file is changed."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -24,8 +24,8 @@ from oda_desktop.store.settings import Settings
 T = TypeVar("T")
 Failure = OSError | OdaError
 
-# Syncs that overlap share the disk's flushes.
-_SYNC_THREADS = 16
+_SYNC_THREADS = 8
+_OPEN_FILES = 100
 
 
 class ChangedMeanwhile(FileError):
@@ -154,24 +154,40 @@ def require_in_place(path: Path) -> None:
 
 
 def _replace_files(jobs: list[_Job], failures: dict[Path, Failure]) -> None:
-    def attempt(job: _Job) -> None:
-        try:
-            _replace_file(job.change, job.replacement)
-        except (OSError, FileError) as error:
-            failures[job.change.path] = error
-
-    _for_each(attempt, jobs)
+    # A merge may find nothing left to take out.
+    jobs = [job for job in jobs if job.change.after != job.change.before.data]
+    for start in range(0, len(jobs), _OPEN_FILES):
+        group = jobs[start : start + _OPEN_FILES]
+        _stage([job for job in group if job.change.after is not None], failures)
+        for job in group:
+            if job.change.path not in failures:
+                with _noting_failure(job, failures):
+                    _swap(job.change, job.replacement)
     for job in jobs:
         if job.change.path in failures:
             job.replacement.discard()
-    _for_each(sync_folder, list({f for job in jobs for f in job.replacement.folders()}))
+    _sync_each(sync_folder, list({f for job in jobs for f in job.replacement.folders()}))
 
 
-def _replace_file(change: Change, replacement: Replacement) -> None:
-    if change.after == change.before.data:
-        return  # A merge that found nothing left to take out.
-    if change.after is not None:
-        replacement.stage(change.after, change.attributes or change.before.attributes)
+def _stage(jobs: list[_Job], failures: dict[Path, Failure]) -> None:
+    """All are written before any is synced, so that the syncs can share the disk's flushes."""
+
+    def sync(written: tuple[_Job, int]) -> None:
+        with _noting_failure(written[0], failures):
+            os.fsync(written[1])
+
+    with ExitStack() as files:
+        written = []
+        for job in jobs:
+            change = job.change
+            attributes = change.attributes or change.before.attributes
+            with _noting_failure(job, failures):
+                staged = job.replacement.staged(change.after or b"", attributes)
+                written.append((job, files.enter_context(staged)))
+        _sync_each(sync, written)
+
+
+def _swap(change: Change, replacement: Replacement) -> None:
     # The user may have saved since the file was read.
     require_in_place(change.path)
     if current_digest(change.path) != change.before.digest:
@@ -182,9 +198,18 @@ def _replace_file(change: Change, replacement: Replacement) -> None:
         os.replace(replacement.temporary, change.path)
 
 
-def _for_each(action: Callable[[T], None], values: list[T]) -> None:
-    if len(values) > 1:
+@contextmanager
+def _noting_failure(job: _Job, failures: dict[Path, Failure]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, FileError) as error:
+        failures[job.change.path] = error
+
+
+def _sync_each(sync: Callable[[T], None], values: list[T]) -> None:
+    if len(values) > 2 * _SYNC_THREADS:
         with ThreadPoolExecutor(_SYNC_THREADS) as pool:
-            list(pool.map(action, values))
-    elif values:
-        action(values[0])
+            list(pool.map(sync, values))
+    else:  # Starting threads would cost more than it saves.
+        for value in values:
+            sync(value)

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from oda_desktop.errors import FileError, Refusal
 from oda_desktop.files.diff import Patch, diff
 from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, Snapshot, digest_of, take_snapshot
 from oda_desktop.files.places import Mode, holds_secrets
-from oda_desktop.files.text import BOM, require_text
+from oda_desktop.files.text import BOM, LF, require_text
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.record import ChangedMeanwhile
 from oda_desktop.tools.context import Context, Target
@@ -17,6 +17,7 @@ from oda_desktop.tools.outcome import Permission, Question
 from oda_desktop.tools.reading import Reading
 
 _ATTEMPTS = 5
+_ENORMOUS_LINE = 20 * MIB
 
 
 class Needs(Enum):
@@ -82,10 +83,13 @@ def _attempt(
     require_editable_size(len(after))
 
     remarks: tuple[str, ...] = ()
-    patch = diff(before.data or b"", after)
+    old, new = _abridged(before.data or b""), _abridged(after)
+    patch = diff(old, new)
     if after != before.data:
         approve_change(context, target, f"Change {target.shown}?", patch)
-        context.record.apply_one(Change(target.path, before, after, context.step_id, patch=patch))
+        exact = old == (before.data or b"") and new == after
+        kept = patch if exact else replace(patch, text=b"")
+        context.record.apply_one(Change(target.path, before, after, context.step_id, patch=kept))
         if before.other_names:
             remarks = ("The file has other hard links; its other names keep the old text.",)
     if before.data is None or needs is Needs.ALL:
@@ -102,6 +106,22 @@ def approve_change(context: Context, target: Target, text: str, patch: Patch | N
         context.require_approval(
             question, f'cannot modify "{target.shown}": the chat is in Ask mode'
         )
+
+
+def _abridged(data: bytes) -> bytes:
+    """With a stand-in for each enormous line, whose patch could be neither kept nor shown."""
+    pieces: list[bytes] = []
+    position = 0
+    for probe in range(_ENORMOUS_LINE, len(data), _ENORMOUS_LINE):
+        if probe < position:
+            continue
+        start, end = data.rfind(LF, 0, probe) + 1, data.find(LF, probe) + 1 or len(data)
+        if end - start > _ENORMOUS_LINE:
+            digest = digest_of(memoryview(data)[start:end])
+            stand_in = f"(a line of {end - start:,} bytes, with the hash {digest})\n"
+            pieces += data[position:start], stand_in.encode()
+            position = end
+    return b"".join((*pieces, data[position:]))
 
 
 def _keeping_bom(data: bytes, rewrite: Callable[[bytes | None], bytes]) -> bytes:

@@ -6,6 +6,7 @@ import subprocess
 from functools import partial
 
 from oda_desktop import Oda
+from oda_desktop.files.atomic import sync_folder
 from tests.benchmarks.harness import Figure, medians, timed
 from tests.benchmarks.samples import durable_write, must, source_text, source_tree
 
@@ -56,6 +57,7 @@ def bench_1000_files(scratch):
         chat = oda.new_chat(scratch / "work")
         yield _step(chat, git, files, at_most=1 / 5)
         yield _rewind(chat, git, files, 10, at_most=1 / 2)
+        yield from _floors(scratch, chat, files)
 
 
 def bench_50000_files(scratch):
@@ -134,16 +136,6 @@ def _step(chat, git, files, at_most):
 def _rewind(chat, git, files, count, at_most, rounds=15):
     changed = files[:: len(files) // count]
 
-    def ours():
-        prompt = chat.add_prompt("Next")
-        for path in changed:
-            edit(chat, path)
-        chat.settle()  # As the end of a turn does.
-        results = []
-        cost = timed(lambda: results.append(chat.rewind(prompt.id)))
-        assert len(results[0].restored) == count, results[0].summary
-        return cost
-
     def theirs():
         tree = git.checkpoint()
         for path in changed:
@@ -151,9 +143,45 @@ def _rewind(chat, git, files, count, at_most, rounds=15):
         git.checkpoint()
         return timed(lambda: git.restore(tree))
 
-    cost, baseline = medians(ours, theirs, rounds=rounds)
+    cost, baseline = medians(partial(_timed_rewind, chat, changed), theirs, rounds=rounds)
     work = f"Rewind of {count} files in {len(files):,}"
     return Figure(work, cost, "shadow git", baseline, at_most=at_most)
+
+
+def _floors(scratch, chat, files):
+    """Shadow git syncs nothing. These baselines make just the syncs that Oda's promise needs."""
+    changed = files[::100]
+
+    def syncs(paths):
+        with open(scratch / "log", "ab") as log:
+            log.write(bytes(4096))
+            log.flush()
+            os.fsync(log.fileno())
+        for path in paths:
+            durable_write(path, path.read_bytes())
+            sync_folder(path.parent)
+
+    def step():
+        chat.add_prompt("Next")
+        return timed(partial(edit, chat, files[0]))
+
+    for work, ours, paths in (
+        ("A step", step, files[:1]),
+        ("Rewind of 10 files", partial(_timed_rewind, chat, changed), changed),
+    ):
+        cost, baseline = medians(ours, partial(timed, partial(syncs, paths)), rounds=25)
+        yield Figure(work, cost, "its syncs alone", baseline)
+
+
+def _timed_rewind(chat, changed):
+    prompt = chat.add_prompt("Next")
+    for path in changed:
+        edit(chat, path)
+    chat.settle()  # As the end of a turn does.
+    results = []
+    cost = timed(lambda: results.append(chat.rewind(prompt.id)))
+    assert len(results[0].restored) == len(changed), results[0].summary
+    return cost
 
 
 def _space(scratch, git, files):

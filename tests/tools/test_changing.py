@@ -51,6 +51,15 @@ def test_a_file_past_256_mib_is_refused_unread(chat, folder):
         assert "256 MiB" in refusal(step)
 
 
+def test_an_edit_in_an_enormous_line_keeps_only_its_line_counts(chat, folder):
+    line = b"x" * 45_000_000
+    path = put(folder / "a.txt", b"first\nold" + line + b"\nlast\n")
+    step = edit(chat, path, "old", "a\nnew")
+    assert path.read_bytes() == b"first\na\nnew" + line + b"\nlast\n"
+    assert (step.line_counts, chat.step_patches(step.id)) == ((2, 1), {path: None})
+    path.unlink()
+
+
 def test_a_read_only_file_is_refused(chat, folder):
     path = put(folder / "a.txt", "G")
     path.chmod(0o444)

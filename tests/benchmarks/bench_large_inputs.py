@@ -1,0 +1,115 @@
+"""Steps and rewinds on inputs far past the usual size, each against the least that it takes."""
+
+import subprocess
+import tracemalloc
+from functools import partial
+
+from oda_desktop import Oda
+from tests.benchmarks.harness import Figure, medians, timed
+from tests.benchmarks.samples import durable_write, must, source_text, source_tree
+
+BARE = "a bare durable write"
+
+
+def bench_2_gb_log(scratch):
+    block = source_text(1_000_000).encode()
+    with open(log := scratch / "big.log", "wb") as file:
+        file.writelines([block] * 2000)
+    with Oda(scratch / "data") as oda:
+        yield from _reading("a 2 GB log", oda.new_chat(scratch), log, offset=50_000_000)
+
+
+def bench_enormous_line(scratch):
+    text = b"left" + source_text(1_000_000).replace("\n", ";").encode() * 200
+    durable_write(path := scratch / "line.txt", text)
+    with Oda(scratch / "data") as oda:
+        chat = oda.new_chat(scratch)
+        yield from _reading("one line of 200 MB", chat, path)
+        yield _editing("Edit in one line of 200 MB", chat, path, text, "left", "right", rounds=1)
+
+
+def bench_replace_all(scratch):
+    lines = source_text(3_700_000).splitlines()[:100_000]
+    with Oda(scratch / "data") as oda:
+        chat = oda.new_chat(scratch)
+        for name, ending, gap in (("LF", "\n", 0), ("CRLF", "\r\n", 0), ("far apart", "\n", 8)):
+            text = "".join(f"{line} # left{ending}" + "#\n" * gap for line in lines).encode()
+            work = f"Replace all, {len(lines):,} matches, {name}"
+            yield _editing(work, chat, scratch / f"{name}.py", text, "left\n", "right\n")
+
+
+def bench_full_rewrite(scratch):
+    texts = [source_text(3_700_000, seed) for seed in (1, 2)]
+    for number, text in enumerate(texts):
+        (scratch / f"{number}.py").write_text(text)
+    compare = ["git", "diff", "--no-index", "--numstat", "0.py", "1.py"]
+    with Oda(scratch / "data") as oda:
+        chat = oda.new_chat(scratch)
+
+        def rewrite():
+            chat.add_prompt("Next")
+            texts.reverse()
+            return timed(lambda: must(chat.call("write", file_path="a.py", content=texts[0])))
+
+        git = partial(subprocess.run, compare, cwd=scratch, capture_output=True)
+        cost, baseline = medians(rewrite, partial(timed, git), rounds=3)
+    yield Figure("Rewrite of all 100,000 lines of a file", cost, "git diff", baseline)
+
+
+def bench_5000_file_rewind(scratch):
+    files = source_tree(scratch / "work", 5000)
+    with Oda(scratch / "data") as oda:
+        chat = oda.new_chat(scratch / "work")
+        prompt = chat.add_prompt("Next")
+        for path in files:
+            must(chat.call("edit", file_path=path, old_string="# Top", new_string="# New"))
+        summing_up = timed(chat.settle)
+        reading, planning = medians(
+            partial(timed, lambda: [path.read_bytes() for path in files]),
+            partial(timed, partial(chat.plan_rewind, prompt.id)),
+            rounds=3,
+        )
+        results = []
+        rewinding = timed(lambda: results.append(chat.rewind(prompt.id)))
+        assert len(results[0].restored) == len(files)
+    writing = timed(lambda: [durable_write(path, path.read_bytes()) for path in files])
+    yield Figure("Summing up a turn of 5,000 files", summing_up, "reading them", reading)
+    yield Figure("Planning its rewind", planning, "reading them", reading)
+    yield Figure("Running it", rewinding, f"{BARE} of each", writing)
+
+
+def _reading(what, chat, path, offset=1):
+    def read(name=path, offset=offset):
+        must(chat.call("read", file_path=name, offset=offset))
+
+    count = partial(subprocess.check_output, ["wc", "-l", path])
+    cost, baseline = medians(partial(timed, read), partial(timed, count), rounds=1)
+    yield Figure(f"Read from {what}", cost, "wc -l", baseline)
+    (small := path.with_name("small.log")).write_text(source_text(1_000_000))
+    yield Figure("Its memory", _peak(read), "a 1 MB file's", _peak(lambda: read(small, 1)), "MB")
+
+
+def _editing(work, chat, path, text, old, new, rounds=3):
+    def ours():
+        durable_write(path, text)
+        chat.call("read", file_path=path, limit=1)
+        chat.add_prompt("Next")
+        arguments = {"old_string": old, "new_string": new, "replace_all": True}
+        return timed(lambda: must(chat.call("edit", file_path=path, **arguments)))
+
+    def bare():
+        durable_write(path, text)
+        before, after = old.strip().encode(), new.strip().encode()
+        return timed(lambda: durable_write(path, path.read_bytes().replace(before, after)))
+
+    cost, baseline = medians(ours, bare, rounds=rounds)
+    return Figure(work, cost, BARE, baseline)
+
+
+def _peak(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
