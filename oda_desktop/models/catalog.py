@@ -98,17 +98,11 @@ async def _anthropic(get: _Get) -> list[_Entry]:
 
 async def _openai(get: _Get) -> list[_Entry]:
     """OpenAI lists only names, so the rest comes from what pydantic-ai knows of them."""
-    from pydantic_ai.models.openai import OpenAIResponsesModel
-    from pydantic_ai.providers.openai import OpenAIProvider
+    from oda_desktop.models.sdks import openai_profiles
 
     models = sorted((await get("/models"))["data"], key=lambda model: -model.get("created", 0))
     names = [model["id"] for model in models if re.match(r"(ft:)?(gpt-|o\d)", model["id"])]
-    async with OpenAIProvider(api_key="unset") as provider:
-        profiles = {
-            name: OpenAIResponsesModel(name, provider=provider).profile
-            for name in names
-            if not _NOT_FOR_CHAT.search(name)
-        }
+    profiles = await openai_profiles(name for name in names if not _NOT_FOR_CHAT.search(name))
     return [
         (name, known.get("supports_image_input", True), known.get("context_window") or 128_000)
         for name, known in profiles.items()

@@ -49,8 +49,9 @@ def replay_of(response: ModelResponse, choice: ModelChoice) -> str:
         elif isinstance(part, TextPart):
             kept = _Part(kind="text", length=len(part.content))
         elif isinstance(part, ToolCallPart):
-            # A service may sign its ids along with the reasoning. Other servers repeat theirs.
-            kept = _Part(kind="call", call_id=part.tool_call_id * choice.provider.is_service)
+            # A service may sign its ids along with the reasoning.
+            signed_id = part.tool_call_id if choice.provider.is_service else ""
+            kept = _Part(kind="call", call_id=signed_id)
         else:
             continue
         kept.id, kept.details = part.id, part.provider_details

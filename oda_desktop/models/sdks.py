@@ -3,9 +3,11 @@
 An SDK takes a second or so to import, so each is imported when its provider is first used.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import httpx2
+from pydantic_ai import ModelProfile
 from pydantic_ai.models import Model
 
 from oda_desktop.models.endpoint import Endpoint
@@ -27,6 +29,15 @@ def sdk_model(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
         Provider.OLLAMA: _ollama,
     }.get(endpoint.choice.provider, _compatible)
     return build(endpoint, http)
+
+
+async def openai_profiles(names: Iterable[str]) -> dict[str, ModelProfile]:
+    """What pydantic-ai knows of these models, without asking OpenAI."""
+    from pydantic_ai.models.openai import OpenAIResponsesModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    async with OpenAIProvider(api_key=_NO_KEY) as provider:
+        return {name: OpenAIResponsesModel(name, provider=provider).profile for name in names}
 
 
 def _anthropic(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:

@@ -35,12 +35,16 @@ def history_of(request: Request, choice: ModelChoice) -> list[messages.ModelMess
     """Messages in a row by one author become one, since many chat templates demand turns."""
     history: list[messages.ModelMessage] = []
     sent_ids: dict[str, str] = {}
+    used_ids: set[str] = set()
     for message in request.messages:
         last = history[-1] if history else None
         if isinstance(message, AssistantMessage):
             response = response_from(message, choice)
-            pairs = zip(message.calls, response.tool_calls, strict=True)
-            sent_ids = {call.id: sent.tool_call_id for call, sent in pairs}
+            for call, sent in zip(message.calls, response.tool_calls, strict=True):
+                if sent.tool_call_id in used_ids:
+                    sent.tool_call_id = call.id
+                sent_ids[call.id] = sent.tool_call_id
+                used_ids.add(sent.tool_call_id)
             if not message.calls and not message.text.strip():
                 continue
             if isinstance(last, messages.ModelResponse):

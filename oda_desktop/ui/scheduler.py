@@ -1,5 +1,7 @@
 """Starting each scheduled task when it is due, in a chat of its own."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from oda_desktop.assistant.schedule import Task
@@ -17,8 +19,16 @@ class Scheduler(QObject):
     due = Signal(object, str)
     """A new Chat, and the prompt to send in it. No other process gets this run."""
 
-    def __init__(self, oda: Oda, workers: Workers, parent: QObject | None) -> None:
+    def __init__(
+        self,
+        oda: Oda,
+        workers: Workers,
+        parent: QObject | None,
+        is_running: Callable[[int], bool] = lambda chat_id: False,
+    ) -> None:
+        """`is_running` is asked, off the UI thread, whether a chat has a turn under way."""
         super().__init__(parent)
+        self._is_running = is_running
         self._oda = oda
         self._schedule = oda.assistant.schedule
         self._workers = workers
@@ -31,8 +41,12 @@ class Scheduler(QObject):
         self._workers.run(self, self._claim_one, self._claimed, self._failed)
 
     def _claim_one(self) -> tuple[Chat, str] | None:
-        task = next(filter(self._schedule.claim, self._schedule.due()), None)
-        return (self._chat_for(task), task.job.prompt) if task else None
+        for task in self._schedule.due():
+            # Runs that take longer than the time between them must not pile up.
+            waits = task.last_chat is not None and self._is_running(task.last_chat)
+            if not waits and self._schedule.claim(task):
+                return self._chat_for(task), task.job.prompt
+        return None
 
     def _chat_for(self, task: Task) -> Chat:
         job = task.job

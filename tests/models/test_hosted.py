@@ -92,6 +92,23 @@ def test_a_chat_can_pass_through_every_provider_in_the_middle_of_a_turn(connect)
         assert WORKING.reasoning not in sent
 
 
+def test_a_service_that_repeats_its_call_ids_gets_unique_ones_back(connect):
+    server, model = connect(Provider.OPENROUTER, WORKING, WORKING, "Done.")
+    server.call_id = lambda index: f"call_{index}"
+    history = [HELLO, *answered(ask(model))]
+    history += answered(ask(model, *history), turn=1)
+    assert ask(model, *history).text == "Done."
+
+
+@every_provider
+def test_a_whole_turn_changes_a_file(connect, provider, chat, folder):
+    writing = Reply(calls=[call("write", file_path="a.txt", content="new")], reasoning="Write it.")
+    server, model = connect(provider, writing, "Written.")
+    assert chat.send("Make a.txt", model).text == "Written."
+    assert (folder / "a.txt").read_text() == "new"
+    assert writing.reasoning in json.dumps(server.requests[1])
+
+
 @pytest.mark.parametrize("change", [{"replay": "{broken"}, {"calls": ()}])
 def test_a_replay_that_does_not_fit_its_message_is_left_out(connect, change):
     server, model = connect(Provider.ANTHROPIC, WORKING, "Done.")

@@ -84,6 +84,14 @@ def test_what_is_meant_for_openai_goes_to_openai_alone(oda, serve, server, monke
     assert openai.headers[0]["openai-organization"] == "private-ORG_ID"
 
 
+def test_openais_own_address_gets_openais_key_as_a_compatible_server(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    choice = compatible_choice(Provider.OPENAI.facts.address, "m")
+    assert key_variable(choice) is None  # The key is for the server in OPENAI_BASE_URL.
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert key_variable(choice) == "OPENAI_API_KEY"
+
+
 def test_a_key_in_the_environment_follows_the_address_there(oda, serve, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     former = serve(AnthropicServer("Hi."), Provider.ANTHROPIC)

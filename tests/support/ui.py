@@ -126,13 +126,19 @@ def code_lines(view):
     return [
         f"{row.text} {row.action}".strip()
         if isinstance(row, Band)
-        else " | ".join(line.sign.decode() + line.source.text(line.index) if line else "" for line in row)
+        else " | ".join(
+            line.sign.decode() + line.source.text(line.index) if line else "" for line in row
+        )
         for row in view.rows
     ]
 
 
 def click_band(view, text, index=0):
-    at = [n for n, row in enumerate(view.rows) if isinstance(row, Band) and text in row.text + row.action][index]
+    at = [
+        n
+        for n, row in enumerate(view.rows)
+        if isinstance(row, Band) and text in row.text + row.action
+    ][index]
     view.scroll_to(at)
     spot = view.action_area(view.rows[at], dict(view.placed)[at]).center()
     QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=spot)

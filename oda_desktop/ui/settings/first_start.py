@@ -76,8 +76,7 @@ class FirstStart(QWidget):
         self._service_status = TaskLine(self._workers)
         about = (
             "Faster and more capable. The service sees your chats and the files that Oda reads, "
-            "and usually charges by use. Make an account there and get an API key: a password "
-            "that lets Oda use that account."
+            "and usually charges by use. You need an API key: a password for your account there."
         )
         link, go = key_link(self._service), button("Connect", self._connect_service)
         return option_card(
@@ -112,7 +111,7 @@ class FirstStart(QWidget):
         for each in found:
             title = each.provider.facts.title
             what = (
-                f"Your key in {each.variable}" if each.variable else f"Running, with {each.model}"
+                f"A key is set in {each.variable}" if each.variable else f"{title} has {each.model}"
             )
             use = button(f"Use {title}", partial(self._connect, self._found_status, each.provider))
             self._found_rows.addLayout(row((ElidedLabel(what, "muted"), 1), use))

@@ -1,19 +1,11 @@
 """The dialog that adds a model, or changes a saved one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFormLayout,
-    QLayout,
-    QLineEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.errors import OdaError
@@ -32,7 +24,7 @@ from oda_desktop.ui.settings.model_parts import (
     where_a_key_stays,
 )
 from oda_desktop.ui.theme import em
-from oda_desktop.ui.widgets import ElidedLabel, button, column, label, row
+from oda_desktop.ui.widgets import ElidedLabel, Part, button, column, frame, label, row
 from oda_desktop.ui.workers import Workers
 
 T = TypeVar("T")
@@ -55,7 +47,7 @@ class ModelEditor(Dialog):
         test = button("Test connection", self._test)
         save = self.main_button("Save", self._save)
         self._status.busy.connect(save.setDisabled)
-        self.compose([self._form, self._status, None], [test, self.cancel_button(), save])
+        self.compose([self._form, self._status], [test, self.cancel_button(), save])
         self.setMinimumWidth(em(42))
         order_tabs(self)
 
@@ -73,6 +65,13 @@ class ModelEditor(Dialog):
         self._oda_key.toggled.connect(self._describe_key)
         self._name.currentTextChanged.connect(self._take_listed)
         workers.run(self, models.keys.can_keep, self._learn_of_keyring)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        # A window does not grow by itself when wrapped text needs more lines.
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            self.resize(self.width(), self.heightForWidth(self.width()))
+        return handled
 
     @property
     def _provider(self) -> Provider:
@@ -102,26 +101,21 @@ class ModelEditor(Dialog):
         for box in (self._oda_key, self._images):
             box.setAccessibleName(box.text())
 
-        self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=10)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        key = column(row((self._key, 1), self._link), self._oda_key, self._key_note, spacing=5)
-        name = row((self._name, 1), button("List models", self._list))
-        context = column(row(self._context, None), self._context_note, spacing=5)
-        self._add_row("Provider", self._providers)
-        self._add_row("Address", self._address)
-        self._add_row("API key", self._key, key)
-        self._add_row("Model", self._name, name)
-        self._add_row("File", self._file)
-        self._add_row("Context size", self._context, context)
-        self._form.addRow("", self._images)
-        self._remote_rows = key, name, self._images
-
-    def _add_row(self, title: str, field: QWidget, around: QLayout | None = None) -> None:
-        caption = label(title)
-        caption.setBuddy(field)
-        caption.setMinimumHeight(self._address.sizeHint().height())
-        field.setAccessibleName(title)
-        self._form.addRow(caption, around or field)
+        self._address_row = _field("Address", self._address)
+        self._key_row = _field(
+            "API key", self._key, self._link, below=[self._oda_key, self._key_note]
+        )
+        self._name_row = _field("Model", self._name, button("List models", self._list))
+        self._file_row = _field("File", self._file)
+        self._form = column(
+            _field("Provider", self._providers),
+            self._address_row,
+            self._key_row,
+            self._name_row,
+            self._file_row,
+            _field("Context size", self._context, None, below=[self._context_note, self._images]),
+            spacing=12,
+        )
 
     def _take_provider(self) -> None:
         """The key is cleared too: one typed for another provider must not go to this one."""
@@ -134,17 +128,17 @@ class ModelEditor(Dialog):
         self._address.setText(provider.address())
         self._context.setValue(128_000 if provider.is_service else ASSUMED_CONTEXT)
         self._images.setChecked(provider.is_service)
-        self._link.setVisible(provider.is_service)
         local = provider is Provider.LOCAL
-        for part in self._remote_rows:
-            self._form.setRowVisible(part, not local)
-        self._form.setRowVisible(self._address, not local and not provider.is_service)
-        self._form.setRowVisible(self._file, local)
+        for part in (self._key_row, self._name_row, self._images):
+            part.setVisible(not local)
+        self._address_row.setVisible(not local and not provider.is_service)
+        self._file_row.setVisible(local)
+        self._link.setVisible(provider.is_service)
         note = "Oda summarises the older part of a chat as it nears this size."
         if local:
             note += " A larger context takes more memory."
         elif provider.is_desktop_app:
-            note = f"Set this in {provider.facts.title} too, or it cuts long chats. {note}"
+            note += f" Set the same size in {provider.facts.title}, or it cuts long chats."
         self._context_note.setText(note)
         self._describe_key()
 
@@ -250,3 +244,14 @@ class ModelEditor(Dialog):
     def _finish(self, choice: object) -> None:
         self.accept()
         self.saved.emit(choice)
+
+
+def _field(title: str, field: QWidget, *beside: Part, below: Sequence[QWidget] = ()) -> QWidget:
+    """QFormLayout misjudges the height of wrapped text, so the rows are laid out here."""
+    caption = label(title)
+    caption.setBuddy(field)
+    caption.setFixedWidth(em(7))
+    field.setAccessibleName(title)
+    line = row(caption, (field, 1), *beside)
+    notes = column(*below, margins=(em(7) + line.spacing(), 5 if below else 0, 0, 0))
+    return frame("", column(line, notes, spacing=0))

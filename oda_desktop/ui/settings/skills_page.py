@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QWidget
 
 from oda_desktop.assistant.skills import WORKSPACE_SKILLS, Skill
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.oda import Oda
+from oda_desktop.ui.desktop import open_folder
 from oda_desktop.ui.settings.memory_skills_schedule import CardsPage, card_frame
-from oda_desktop.ui.widgets import ElidedLabel, button, label, row
+from oda_desktop.ui.widgets import ElidedLabel, button, check_box, label, row
 from oda_desktop.ui.workers import Workers
 
 
@@ -49,10 +49,9 @@ class SkillsPage(CardsPage[Skill]):
             return card_frame(heading, label(entry.problem, "error", wrap=True), place)
         if entry.overridden:
             heading.insertWidget(2, label("The workspace's is used instead", "warning-badge"))
-        switch = QCheckBox("On")
+        switch = check_box("On", entry.enabled)
         switch.setAccessibleName(f"Use {entry.name}")
         switch.setObjectName(f"{entry.name} {entry.in_workspace}")
-        switch.setChecked(entry.enabled)
         switch.toggled.connect(lambda on: self.change(partial(self._skills.set_enabled, entry, on)))
         heading.addWidget(switch)
         about = label(entry.description, "" if entry.usable else "muted", wrap=True)
@@ -65,8 +64,4 @@ class SkillsPage(CardsPage[Skill]):
         return super().event(event)
 
     def _open_folder(self) -> None:
-        self.workers.run(
-            self,
-            self._skills.made_user_folder,
-            lambda folder: QDesktopServices.openUrl(QUrl.fromLocalFile(folder)),
-        )
+        self.workers.run(self, self._skills.made_user_folder, partial(open_folder, self))
