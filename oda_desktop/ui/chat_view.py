@@ -73,7 +73,15 @@ class ChatView(QSplitter):
         )
         self._talk = frame(
             "",
-            column(header, self.find_bar, (self._hint, 1), (self.transcript, 1), bottom, spacing=0),
+            column(
+                header,
+                self.find_bar,
+                frame("rule"),
+                (self._hint, 1),
+                (self.transcript, 1),
+                bottom,
+                spacing=0,
+            ),
         )
         self.addWidget(self._talk)
         self.setFocusProxy(self.composer)

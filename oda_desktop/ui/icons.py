@@ -19,7 +19,9 @@ def set_icon(widget: QAbstractButton | QLabel, name: str, color: str = "muted") 
     if isinstance(widget, QLabel):
         widget.setPixmap(pixmap(name, color))
     else:
-        widget.setIcon(QIcon(pixmap(name, color)))
+        icon = QIcon(pixmap(name, color))
+        icon.addPixmap(pixmap(name, "faint"), QIcon.Mode.Disabled)
+        widget.setIcon(icon)
         widget.setIconSize(QSize(em(1.2), em(1.2)))
 
 

@@ -73,7 +73,7 @@ class RestoreDialog(Dialog):
         self._restore.setEnabled(offer.box_is_optional)
         self._files_only = check_box("Files only: keep the conversation")
         self._toggle = button("Show files", self._flip, "flat", "chevron-right")
-        self._warning = label("", "warning-badge", wrap=True)
+        self._warning = label("", "warning", wrap=True)
         self._list = PlanList(session.chat.folder)
         self._preview = PreviewPanel(session)
         self._details = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
@@ -88,7 +88,7 @@ class RestoreDialog(Dialog):
         if offer.quote:
             quote = ElidedLabel(" ".join(offer.quote[:400].split()))
             body.append(frame("banner", row(quote, margins=(12, 8, 12, 8))))
-        body += [row(self._restore, None, self._toggle), self._warning, (self._details, 1)]
+        body += [row(self._restore, None, self._toggle), (self._details, 1), self._warning]
         body += [self._files_only] if offer.allows_files_only else []
         body.append(label(NOT_UNDONE, "small", wrap=True))
         names = [shown_path(path, session.chat.folder) for path in commands[0]]
@@ -159,14 +159,18 @@ class RestoreDialog(Dialog):
         self._refresh()
         if showing:
             room, centre = self.screen().availableGeometry(), self.geometry().center()
-            self.resize(QSize(em(56), em(50)).boundedTo(room.size() * 0.92))
+            self.resize(QSize(em(56), em(54)).boundedTo(room.size() * 0.88))
             self.move(
                 max(room.left(), min(centre.x() - self.width() // 2, room.right() - self.width())),
                 max(
-                    room.top(), min(centre.y() - self.height() // 2, room.bottom() - self.height())
+                    room.top(),
+                    min(centre.y() - self.height() // 2, room.bottom() - self.height() - em(3)),
                 ),
             )
-            listed = min(em(2.3) * (len(self._plan.files) + 3), em(15))
+            listed = min(
+                sum(self._list.measure(n) for n in range(min(len(self._list.heights), 7))) + em(1),
+                em(15),
+            )
             self._details.setSizes([listed, max(self._details.height() - listed, em(8))])
 
     def _fit(self) -> None:

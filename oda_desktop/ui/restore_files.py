@@ -150,6 +150,9 @@ class PreviewPanel(QFrame):
     def _show(self, found: tuple[str, list[Row]]) -> None:
         self._verdict.setText(found[0])
         self._view.show_rows(found[1])
+        lines = ((n, shown[0]) for n, shown in enumerate(found[1]) if not isinstance(shown, Band))
+        if first_lost := next((n for n, line in lines if line and line.warning), None):
+            self._view.scroll_to(first_lost, -self._view.height() // 2)
 
 
 def _verdict(file: PlannedFile, choice: str | None, preview: Preview) -> str:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
 from oda_desktop.ui.theme import em
@@ -85,6 +85,13 @@ class VirtualScrollArea(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        bar = self.verticalScrollBar()
+        if bar.value() == (0 if event.angleDelta().y() > 0 else bar.maximum()):
+            event.ignore()  # The list around this one scrolls instead.
+        else:
+            super().wheelEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Home:

@@ -47,7 +47,10 @@ class Colors:
     added_word: str = "#ade8bf"
     removed_wash: str = "#fdecec"
     removed_word: str = "#f9c0c0"
-    code_style: str = "xcode"
+    keyword: str = "#8a35b8"
+    string: str = "#0b6580"
+    constant: str = "#9a5200"
+    definition: str = "#2f55c4"
 
 
 LIGHT = Colors()
@@ -75,7 +78,10 @@ DARK = Colors(
     added_word="#27603c",
     removed_wash="#3c2226",
     removed_word="#722f36",
-    code_style="github-dark",
+    keyword="#d0a0f5",
+    string="#8ed0e3",
+    constant="#eeb877",
+    definition="#9db4ff",
 )
 
 

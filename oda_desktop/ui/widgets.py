@@ -60,6 +60,8 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(encodable(text))
     set_role(made, role)
+    if role.endswith("badge") and not wrap:
+        made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     if wrap:
         made.setWordWrap(True)
         made.setMinimumWidth(1)

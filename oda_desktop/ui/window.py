@@ -225,6 +225,7 @@ class MainWindow(QMainWindow):
         self._drop_view()
         self._pages.setCurrentWidget(self._welcome)
         self._welcome.refresh()
+        self._welcome.setFocus()
         self._sidebar.select(None)
         self._menus.refresh()
         self.setWindowTitle("Oda")

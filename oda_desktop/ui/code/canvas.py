@@ -202,7 +202,7 @@ class CodeCanvas(VirtualScrollArea):
         source, chunk = line.source, line.index // CHUNK_LINES
         if source.is_code and chunk not in source.requested:
             source.requested.add(chunk)
-            work = partial(source.colour, chunk, colors().code_style)
+            work = partial(source.colour, chunk)
             self._workers.run(self, work, partial(self._coloured, source, chunk))
 
     def _coloured(self, source: Source, chunk: int, spans: list[list[Span]]) -> None:

@@ -1,7 +1,7 @@
 """Lines of code, and their syntax colours."""
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from oda_desktop.files.text import without_ending
@@ -10,11 +10,31 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 Span = tuple[int, int, str]
-"""A start, an end and a colour."""
+"""A start, an end and a colour, named by its field of theme.Colors."""
 
 CHUNK_LINES = 1500
 # Lexers can take quadratic time on a long line.
 _LONGEST_COLOURED = 600
+# By Pygments' token type. Red and green are left to mean removed and added.
+_COLOURS = {
+    "Comment": "muted",
+    "Comment.Preproc": "keyword",
+    "Generic.Deleted": "danger",
+    "Generic.Heading": "definition",
+    "Generic.Inserted": "success",
+    "Generic.Subheading": "definition",
+    "Keyword": "keyword",
+    "Keyword.Constant": "constant",
+    "Literal.Number": "constant",
+    "Literal.String": "string",
+    "Name.Attribute": "constant",
+    "Name.Builtin": "definition",
+    "Name.Class": "definition",
+    "Name.Decorator": "constant",
+    "Name.Function": "definition",
+    "Name.Tag": "definition",
+    "Operator.Word": "keyword",
+}
 
 
 class Source:
@@ -41,31 +61,31 @@ class Source:
         coloured = self.colours.get(chunk, [])
         return coloured[within] if within < len(coloured) else []
 
-    def colour(self, chunk: int, style_name: str) -> list[list[Span]]:
+    def colour(self, chunk: int) -> list[list[Span]]:
         """Slow."""
-        from pygments.styles import get_style_by_name
-
         lexer = _lexer(*self._kind)
         if lexer is None:
             return []
-        style = get_style_by_name(style_name)
         indexes = range(len(self.lines))[chunk * CHUNK_LINES :][:CHUNK_LINES]
         texts = (self.text(index) for index in indexes)
         code = "".join(f"{text if len(text) <= _LONGEST_COLOURED else ''}\n" for text in texts)
         coloured: list[list[Span]] = [[]]
         column = 0
         for _, token, value in lexer.get_tokens_unprocessed(code):
-            while not style.styles_token(token):
-                token = token.parent or token
-            colour = None if "Error" in token else style.style_for_token(token)["color"]
+            colour = _colour_of(token)
             for number, piece in enumerate(value.split("\n")):
                 if number:
                     coloured.append([])
                     column = 0
                 if colour and piece.strip():
-                    coloured[-1].append((column, column + len(piece), f"#{colour}"))
+                    coloured[-1].append((column, column + len(piece), colour))
                 column += len(piece)
         return coloured
+
+
+@cache
+def _colour_of(token: tuple[str, ...]) -> str | None:
+    return _COLOURS.get(".".join(token[:2])) or _COLOURS.get(".".join(token[:1]))
 
 
 @lru_cache(256)

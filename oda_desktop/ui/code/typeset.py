@@ -55,7 +55,7 @@ def typeset(line: Line, font: QFont, width: int, line_height: int) -> Typeset:
         other = _window(without_ending(partner), start)
         formats += [_range(shown, *span, "", paper) for span in changed_words(text, other)]
     for first, last, ink in line.source.spans(line.index):
-        formats.append(_range(shown, first, min(last, len(text)), ink, ""))
+        formats.append(_range(shown, first, min(last, len(text)), getattr(scheme, ink), ""))
     formats.append(_range(shown, len(text), len(shown), scheme.warning, ""))
 
     layout = QTextLayout(shown, font)

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from oda_desktop.chat.versions import Fork
 from oda_desktop.files.paths import shown_path
@@ -82,6 +81,7 @@ class OutsideBadge(QLabel):
     def __init__(self, files: Sequence[ChangedFile], session: Session) -> None:
         super().__init__("changed outside Oda")
         set_role(self, "warning-badge")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._files, self._session = files, session
         session.outside_changed.connect(self._refresh)
         if not self._applies():
@@ -110,7 +110,6 @@ class ChangedFileRow(RowButton):
             counts(file.added, file.removed),
             margins=(9, 5, 9, 5),
         )
-        line.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         line.addStrut(em(1.6))
         super().__init__(f"Compare {name}", line, on_click)
 

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QTextDocument, QWheelEvent
+from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QTextEdit, QToolTip
 
 from oda_desktop.phrases import encodable
@@ -41,7 +41,7 @@ class Prose(QTextBrowser):
         """For HTML that Oda made itself, with all outside text escaped."""
         scheme = colors()
         self.document().setDefaultStyleSheet(f"""
-            p, li {{ line-height: 125%; }}
+            p, li {{ line-height: 115%; }}
             p, ul, ol, pre, table {{ margin-top: {em(0.55)}px; margin-bottom: {em(0.55)}px; }}
             li {{ margin-bottom: {em(0.15)}px; }}
             h1, h2, h3, h4, h5, h6 {{ font-weight: 600; margin-top: {em(1)}px; }}
@@ -82,13 +82,14 @@ class Prose(QTextBrowser):
 
     def heightForWidth(self, width: int) -> int:
         if width not in self._heights:
-            self._heights[width] = math.ceil(self._document_at(width).size().height())
+            self._heights[width] = self._size_at(width).height()
         return self._heights[width]
 
     def sizeHint(self) -> QSize:
         if self._hugs_text and self._natural_width is None:
-            self._natural_width = math.ceil(self._document_at(em(80)).idealWidth()) + 2
-        return QSize(self._natural_width or em(30), self.fontMetrics().height())
+            self._natural_width = self._size_at(em(80)).width() + 1
+        # Layouts ask for the height at this width, which is free at the width that it has.
+        return QSize(self._natural_width or self.width(), self.fontMetrics().height())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(em(1), self.fontMetrics().height())
@@ -99,11 +100,16 @@ class Prose(QTextBrowser):
         else:
             event.ignore()
 
-    def _document_at(self, width: int) -> QTextDocument:
+    def _size_at(self, width: int) -> QSize:
         self.ensurePolished()
-        if self.document().textWidth() != width:
-            self.document().setTextWidth(width)
-        return self.document()
+        document = self.document()
+        shown_width = document.textWidth()
+        if shown_width != width:
+            document.setTextWidth(width)
+        size = QSize(math.ceil(document.idealWidth()), math.ceil(document.size().height()))
+        if shown_width != width:
+            document.setTextWidth(shown_width)
+        return size
 
     def _changed(self) -> None:
         self._heights.clear()

@@ -94,7 +94,7 @@ class StepCard(QFrame):
             return True
         if step.helper_version and step.unfinished and session.is_asking:
             return True
-        small_change = step.line_counts and 0 < sum(step.line_counts) <= _OPEN_AT_ONCE_LINES
+        small_change = _shows_diff(step) and sum(step.line_counts or ()) <= _OPEN_AT_ONCE_LINES
         eventful = step.command and (step.command.changed or not step.command.complete)
         live = step.id in session.outputs or (step.helper_version and step.unfinished)
         by_default = (
@@ -119,7 +119,7 @@ class StepCard(QFrame):
         self._ending.addLayout(
             row(
                 ElidedLabel(step.detail, "muted") if step.detail else 0,
-                counts(*step.line_counts) if step.line_counts and any(step.line_counts) else 0,
+                counts(*step.line_counts) if step.line_counts and _shows_diff(step) else 0,
                 None,
                 label(word, "small") if word else 0,
                 icon_label(icon, color),
@@ -164,7 +164,7 @@ class StepCard(QFrame):
             )
             for picture in step.pictures
         ]
-        if step.line_counts and any(step.line_counts):
+        if _shows_diff(step):
             parts.append(_padded(self._diff()))
         elif step.excerpt and step.excerpt.lines:
             source = Source.of_text("\n".join(step.excerpt.lines) + "\n", step.subject)
@@ -214,6 +214,11 @@ class StepCard(QFrame):
         if notes := command_changes(names, report.complete, around.workers):
             parts += [frame("rule"), column(*notes, spacing=6, margins=(12, 8, 12, 10))]
         return [*parts, *(_note(remark, "small") for remark in step.remarks)]
+
+
+def _shows_diff(step: Step) -> bool:
+    """A move is recorded as a deletion and a creation, which would hide that nothing was edited."""
+    return step.tool != "move" and any(step.line_counts or ())
 
 
 def _diff_rows(step: Step, around: Surroundings) -> list[Row]:
