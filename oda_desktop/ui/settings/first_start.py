@@ -28,6 +28,8 @@ class FirstStart(QWidget):
     changed = Signal()
     """A model is now saved, and is the default."""
     tour_requested = Signal()
+    folder_requested = Signal()
+    """The user would rather choose a model later."""
 
     def __init__(self, models: ModelLibrary, workers: Workers) -> None:
         super().__init__()
@@ -45,6 +47,7 @@ class FirstStart(QWidget):
         local.added.connect(self._adopt)
         tour = button("Take the tour", self.tour_requested.emit, icon="play")
         server = button("Connect to my own server…", self._add_server, "flat", "server")
+        later = button("Open a folder first…", self.folder_requested.emit, "flat", "folder-open")
         about = "Oda needs an AI model to do the thinking. You can change it later in Settings."
         self.setLayout(
             column(
@@ -52,7 +55,7 @@ class FirstStart(QWidget):
                 self._found_card,
                 local,
                 self._service_card(),
-                row(server, None, label("Just looking?", "muted"), tour),
+                row(server, later, None, tour),
                 spacing=10,
             )
         )

@@ -121,5 +121,6 @@ def test_tab_passes_every_control_from_top_to_bottom(already_here, screen):
         "API key",
         "Connect",
         "Connect to my own server…",
+        "Open a folder first…",
         "Take the tour",
     ]
