@@ -10,7 +10,7 @@ from oda_desktop.chat.transcript import Transcript
 from oda_desktop.models.protocol import AssistantMessage, Model, ModelError, Request
 from oda_desktop.phrases import encodable
 
-RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
+_RETRY_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
 _LONGEST_RETRY_AFTER = 300
 _SAVE_SECONDS = 0.5
 
@@ -21,7 +21,10 @@ class Unseen:
     def __init__(self, emit: Listener, doing: str) -> None:
         self.emit = emit
         self.doing = doing
-        self.shown: Reply | None = None
+
+    def start_again(self) -> bool:
+        """Whether the request may be repeated."""
+        return True
 
     def text(self, piece: str) -> None:
         pass
@@ -38,10 +41,20 @@ class Stream(Unseen):
 
     def __init__(self, transcript: Transcript, doing: str) -> None:
         super().__init__(transcript.emit, doing)
+        self.shown: Reply | None = None
         self._transcript = transcript
         self._text: list[str] = []
         self._reasoning: list[str] = []
         self._saved_at = 0.0
+
+    def start_again(self) -> bool:
+        """Text that the user has seen is kept, and not said a second time."""
+        if self._text:
+            return False
+        if self.shown:
+            self._reasoning.clear()
+            self._transcript.update(self.shown)
+        return True
 
     def text(self, piece: str) -> None:
         self._take(piece, self._text)
@@ -60,7 +73,7 @@ class Stream(Unseen):
 
     def _take(self, piece: str, pieces: list[str]) -> None:
         # Some models send a blank line before their calls, which is not worth a row.
-        if not (piece if self.shown else piece.strip()):
+        if not (piece if pieces else piece.strip()):
             return
         if self.shown is None:
             self.shown = self._transcript.add(Reply("", streaming=True))
@@ -78,15 +91,14 @@ def ask(
     model: Model, request: Request, progress: Unseen, cancellation: Cancellation
 ) -> AssistantMessage:
     """No step has run when a request fails, so repeating it repeats no step."""
-    pauses = list(RETRY_SECONDS)
+    pauses = list(_RETRY_SECONDS)
     while True:
         cancellation.check()
         progress.waiting(progress.doing)
         try:
             return model.reply(request, progress, cancellation)
         except ModelError as error:
-            # Text that the user has seen is kept, and not said a second time.
-            if progress.shown or not error.passing or not pauses:
+            if not (error.passing and pauses and progress.start_again()):
                 raise
             pause = max(pauses.pop(0), error.retry_after or 0)
             if pause > _LONGEST_RETRY_AFTER:

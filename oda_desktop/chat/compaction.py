@@ -80,8 +80,8 @@ def _summary_of(conversation: Conversation, model: Model, history: str) -> str:
             continue
         conversation.state.count_tokens(reply.usage, None)
         notes, done = encodable(reply.text.strip()), done + len(part)
-        if not notes:
-            raise ModelError("The model sent an empty summary, so the history was left as it is.")
+        if not notes or reply.cut_short:
+            raise ModelError("The model sent no whole summary, so the history was left as it is.")
     return notes
 
 

@@ -29,6 +29,8 @@ def _blocks(item: Item, chat: Chat) -> list[str]:
             details = [_fenced(patch.text.decode(), "diff") for patch in patches]
             if item.command or not item.ok:
                 details.append(_fenced(item.text))
+            steps = (inner for inner in chat.helper_items(item) if isinstance(inner, Step))
+            details += [block for step in steps for block in _blocks(step, chat)]
             return [f"**{item.title}** {_span(item.subject)} ({item.status})", *details]
         case Summary():
             files = [
@@ -47,10 +49,14 @@ def _inert(reply: str) -> str:
     """A reply that a viewer would run or fetch from, or that leaves a fence open, is fenced."""
     from markdown_it import MarkdownIt  # Slow to import.
 
-    tokens = MarkdownIt().parse(f"{reply}\n\nend")
-    kinds = {found.type for token in tokens for found in (token, *(token.children or ()))}
-    harmless = not kinds & {"html_block", "html_inline", "image"} and tokens[-1].type != "fence"
-    return reply if harmless else _fenced(reply)
+    # A table cuts through code spans, and a definition can make a picture of another reply's text.
+    for parser in (MarkdownIt(), MarkdownIt().enable("table")):
+        defined: dict[str, object] = {}
+        tokens = parser.parse(f"{reply}\n\nend", defined)
+        kinds = {found.type for token in tokens for found in (token, *(token.children or ()))}
+        if defined or kinds & {"html_block", "html_inline", "image"} or tokens[-1].type == "fence":
+            return _fenced(reply)
+    return reply
 
 
 def _ticks(text: str, least: int) -> str:

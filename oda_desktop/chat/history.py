@@ -59,7 +59,7 @@ def messages_from(
             assert isinstance(reply, AssistantMessage)
             call = _call_of(item)
             messages[reply_at] = replace(reply, calls=(*reply.calls, call))
-            text = item.text or "Interrupted before it finished."
+            text = "Interrupted before it finished." if item.unfinished else item.text
             messages.append(ToolResult(call, *content(text, item.pictures)))
             continue
         reply_at = None
@@ -113,11 +113,7 @@ def _note_of(restore: Restore, folder: Path) -> str | None:
         return f"[Note from Oda] These files may differ from what you last saw: {listed(kept)}."
     if not (changed := result.restored + result.deleted):
         return None
-    what = (
-        "brought back changes that had been taken out of"
-        if restore.undoes
-        else "took back changes in"
-    )
+    what = "undid a restore, which changed" if restore.undoes else "took back changes in"
     return (
         f"[Note from Oda] The user {what}: {listed(changed)}. Read them again before changing them."
     )

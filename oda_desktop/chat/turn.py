@@ -1,6 +1,5 @@
 """The turn loop: ask the model, run its calls in order, and repeat until it has none."""
 
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,21 +10,29 @@ from itertools import groupby
 from oda_desktop.cancellation import Cancellation, Cancelled
 from oda_desktop.chat.asking import Stream, ask
 from oda_desktop.chat.compaction import compact, estimated_tokens
-from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, OutputShown
+from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, OutputShown, Waiting
 from oda_desktop.chat.history import messages_from, still_sent
 from oda_desktop.chat.instructions import instructions_for
 from oda_desktop.chat.items import Notice, Prompt, Status, Step
+from oda_desktop.chat.loops import LoopWatch
 from oda_desktop.chat.state import ChatState
 from oda_desktop.chat.steps import Approver, Conversation
 from oda_desktop.chat.transcript import Transcript
 from oda_desktop.errors import OdaError, Refusal, StoreError
-from oda_desktop.models.protocol import AssistantMessage, ContextFull, Model, ModelError, Request
+from oda_desktop.models.protocol import (
+    AssistantMessage,
+    ContextFull,
+    Model,
+    ModelError,
+    Request,
+    Usage,
+)
 from oda_desktop.phrases import encodable
 from oda_desktop.tools.toolbox import TOOLS, Toolbox
 
-_SAME_FAILURES = 3
-_SUMMARIES_WITHOUT_PROGRESS = 5
 _NEARLY_FULL = 0.8
+# A server that has cut a request, or leaves its cache out of the count, reports too few tokens.
+_LEAST_TOKENS_PER_ESTIMATE = 0.5
 _HELPERS_AT_ONCE = 4
 
 
@@ -52,18 +59,11 @@ def converse_in(
 
 
 def run_turn(conversation: Conversation) -> TurnResult:
-    return _reported(conversation, _Turn(conversation).run)
+    return _reported(conversation, lambda: _Turn(conversation).run())
 
 
 def run_compaction(conversation: Conversation) -> TurnResult:
-    def work() -> str:
-        assert conversation.model is not None
-        items = conversation.transcript.items()
-        if not compact(conversation, conversation.model, items, mid_turn=False):
-            conversation.transcript.add(Notice("There is nothing to summarise.", is_error=False))
-        return ""
-
-    return _reported(conversation, work)
+    return _reported(conversation, lambda: _Turn(conversation).summarise())
 
 
 def _reported(conversation: Conversation, work: Callable[[], str]) -> TurnResult:
@@ -88,16 +88,16 @@ class _Turn:
         self._items = conversation.transcript.items()
         self._load = cache(conversation.state.pictures.get) if self._model.accepts_images else None
         self._tokens_per_estimate = 1.0
-        self._failures: Counter[tuple[str, str, str]] = Counter()
-        self._summaries = 0
+        self._loops = LoopWatch(conversation.state.record.log)
 
     def run(self) -> str:
+        has_worked = False
         while True:
             reply, shown = self._next_reply()
             if not reply.calls:
                 if reply.cut_short:
                     raise ModelError("The reply was cut short at the model's limit of output.")
-                if not reply.text.strip() and isinstance(self._items[-1], Prompt):
+                if not reply.text.strip() and not has_worked:
                     raise ModelError("The model sent an empty reply.")
                 return reply.text
             steps = [
@@ -109,20 +109,30 @@ class _Turn:
                 )
                 for number, call in enumerate(reply.calls)
             ]
-            self._run_steps(steps)
+            self._loops.note_reply(self._run_steps(steps))
+            has_worked = True
+
+    def summarise(self) -> str:
+        conversation = self._conversation
+        if compact(conversation, self._model, self._items, mid_turn=False):
+            conversation.state.count_tokens(Usage(), estimated_tokens(self._request()))
+        else:
+            conversation.transcript.add(Notice("There is nothing to summarise.", is_error=False))
+        return ""
 
     def _next_reply(self) -> tuple[AssistantMessage, bool]:
         """The reply, and whether it has an item in the transcript."""
         request = self._request()
         tokens = estimated_tokens(request) * self._tokens_per_estimate
-        if tokens > self._model.context_tokens * _NEARLY_FULL and self._compact():
+        if tokens > self._model.context_tokens * _NEARLY_FULL and self._make_room():
             request = self._request()
-        try:
-            return self._ask(request)
-        except ContextFull:
-            if not self._compact():
-                raise
-            return self._ask(self._request())
+        while True:
+            try:
+                return self._ask(request)
+            except ContextFull:
+                if not self._make_room():
+                    raise
+                request = self._request()
 
     def _request(self) -> Request:
         conversation = self._conversation
@@ -139,44 +149,27 @@ class _Turn:
             stream.close(reply)
         estimate, usage = estimated_tokens(request), reply.usage
         if usage.input_tokens:
-            self._tokens_per_estimate = usage.input_tokens / estimate
+            ratio = usage.input_tokens / estimate
+            self._tokens_per_estimate = max(ratio, _LEAST_TOKENS_PER_ESTIMATE)
         in_context = (usage.input_tokens or estimate) + usage.output_tokens
         self._conversation.state.count_tokens(usage, None if self._is_helper else in_context)
         return reply, stream.shown is not None
 
-    def _compact(self) -> bool:
-        self._summaries += 1
-        if self._summaries > _SUMMARIES_WITHOUT_PROGRESS:
-            raise OdaError(
-                "Oda stopped this turn because the model's context keeps filling up before any "
-                "file is changed. Ask for a smaller part, or use a model with a larger context."
-            )
-        done = compact(self._conversation, self._model, self._items, mid_turn=True)
-        self._summaries -= not done
+    def _make_room(self) -> bool:
+        if done := compact(self._conversation, self._model, self._items, mid_turn=True):
+            self._loops.note_summary()
         return done
 
-    def _run_steps(self, steps: list[Step]) -> None:
+    def _run_steps(self, steps: list[Step]) -> list[Step]:
         """In order, except that helper chats called one after another run side by side."""
-        run = self._conversation.run
+        finished: list[Step] = []
         for are_helpers, group in groupby(steps, lambda step: step.helper_version is not None):
             if are_helpers:
                 with ThreadPoolExecutor(_HELPERS_AT_ONCE) as pool:
-                    finished = list(pool.map(run, group))
-            for step in finished if are_helpers else map(run, group):
-                self._watch_for_a_loop(step)
-
-    def _watch_for_a_loop(self, step: Step) -> None:
-        """Only a change to a file is progress: reading and failing by turns is a loop too."""
-        if step.line_counts:
-            self._failures.clear()
-            self._summaries = 0
-        elif step.status is Status.REFUSED:
-            self._failures[key := (step.tool, step.arguments, step.text)] += 1
-            if self._failures[key] == _SAME_FAILURES:
-                raise OdaError(
-                    f"Oda stopped this turn because the model repeated the same failing call "
-                    f"({step.title}) {_SAME_FAILURES} times. Rephrase, or try another model."
-                )
+                    finished += pool.map(self._conversation.run, group)
+            else:
+                finished += map(self._conversation.run, group)
+        return finished
 
 
 def _run_helper(parent: Conversation, step: Step, task: str) -> str:
@@ -185,17 +178,17 @@ def _run_helper(parent: Conversation, step: Step, task: str) -> str:
         raise Refusal("A helper chat needs a model, and none is chosen for this chat.")
 
     def emit(event: Event) -> None:
-        if isinstance(event, ItemAdded) and isinstance(event.item, Step):
-            parent.transcript.emit(replace(event, helper_of=step.id))
-        elif isinstance(event, OutputShown) or (
-            isinstance(event, ItemChanged) and isinstance(event.item, Step)
-        ):
-            parent.transcript.emit(event)
+        match event:
+            case ItemAdded(Step()):
+                parent.transcript.emit(replace(event, helper_of=step.id))
+            case ItemChanged(Step()) | OutputShown() | Waiting(noteworthy=True):
+                parent.transcript.emit(event)
 
     transcript = Transcript(parent.state.database, step.helper_version, emit)
     transcript.add(Prompt(task, parent.state.record.log.position()))
     toolbox = Toolbox(tool for tool in TOOLS if tool.name != "helper")
+    helper = replace(parent, transcript=transcript, toolbox=toolbox, run_helper=None)
     try:
-        return _Turn(replace(parent, transcript=transcript, toolbox=toolbox, run_helper=None)).run()
+        return _Turn(helper).run().strip() or "The helper chat ended without an answer."
     except OdaError as error:
         raise Refusal(f"The helper chat failed: {error}") from error

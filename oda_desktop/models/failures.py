@@ -11,9 +11,11 @@ from oda_desktop.phrases import encodable
 
 _QUOTED_CHARS = 400
 # How llama.cpp, vLLM, LM Studio and the services say it; few of them have a code for it.
+# Too many pictures count as well, since a summary cures that too.
 _TOO_LONG = re.compile(
     r"exceed\w* .{0,40}context|context.{0,40}(exceed|overflow)|maximum context length"
-    r"|prompt is too long|input token count.{0,40}exceeds|greater than the context length",
+    r"|prompt is too long|input token count.{0,40}exceeds|greater than the context length"
+    r"|many-image|too many images|too much media|image exceeds",
     re.IGNORECASE,
 )
 
@@ -78,7 +80,7 @@ def refused(
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         message = f"Too many requests for {server} just now (429).{said}"
         return ModelError(message, passing=True, retry_after=retry_after)
-    if _TOO_LONG.search(said):
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _TOO_LONG.search(said):
         return too_long(endpoint, body)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
         message = f"Something went wrong at {server} ({status}).{said}"

@@ -20,19 +20,10 @@ from oda_desktop.models.protocol import (
 )
 from oda_desktop.models.providers import Provider
 from oda_desktop.tools.outcome import Picture
-from tests.support import provider_servers as servers
 from tests.support.models import KEY, Heard, ask
-from tests.support.openai_server import Call, Failure, OpenAIServer, Pause, Reply, call
+from tests.support.openai_server import Call, Failure, Pause, Reply, call
+from tests.support.provider_servers import PROVIDERS, every_provider
 
-PROVIDERS = {
-    Provider.ANTHROPIC: (servers.AnthropicServer, "claude-sonnet-5-5"),
-    Provider.OPENAI: (servers.ResponsesServer, "gpt-6.1-sol"),
-    Provider.GOOGLE: (servers.GoogleServer, "gemini-3.8-flash"),
-    Provider.OPENROUTER: (servers.OpenRouterServer, "anthropic/claude-sonnet-5.5"),
-    Provider.OLLAMA: (servers.OllamaServer, "qwen3.5:4b"),
-    Provider.COMPATIBLE: (OpenAIServer, "team-model"),
-}
-every_provider = pytest.mark.parametrize("provider", PROVIDERS)
 HELLO = UserMessage("Hello")
 WORKING = Reply(
     "Let me look at both.",

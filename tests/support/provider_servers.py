@@ -9,6 +9,9 @@ import hashlib
 import json
 import re
 
+import pytest
+
+from oda_desktop.models.providers import Provider
 from tests.support.openai_server import IMAGE_URL, TOOL_NAME, OpenAIServer, check_arguments
 from tests.support.wire import Failure, ModelServer, pieces, require
 
@@ -302,3 +305,15 @@ class LMStudioServer(OpenAIServer):
 
     def listing(self):
         return {"data": [{"type": "llm", "state": "not-loaded"} | m for m in _entries(self.models)]}
+
+
+PROVIDERS = {
+    Provider.ANTHROPIC: (AnthropicServer, "claude-sonnet-5-5"),
+    Provider.OPENAI: (ResponsesServer, "gpt-6.1-sol"),
+    Provider.GOOGLE: (GoogleServer, "gemini-3.8-flash"),
+    Provider.OPENROUTER: (OpenRouterServer, "anthropic/claude-sonnet-5.5"),
+    Provider.OLLAMA: (OllamaServer, "qwen3.5:4b"),
+    Provider.COMPATIBLE: (OpenAIServer, "team-model"),
+}
+"""The stand-in for each wire format, and a model's name there."""
+every_provider = pytest.mark.parametrize("provider", PROVIDERS)
