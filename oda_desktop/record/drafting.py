@@ -30,6 +30,7 @@ class Change:
     """Without them, a file that exists keeps its own."""
     needs_copy: bool = False
     """Refuse the step rather than go ahead without a copy."""
+    drops_moved_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,8 @@ def _entry_for(change: Change, last: Entry | None) -> Entry:
         until=change.until,
         added=change.patch.added if change.patch else 0,
         removed=change.patch.removed if change.patch else 0,
+        displaces=before is None or change.after is None or change.attributes is not None,
+        drops_moved_text=change.drops_moved_text,
     )
 
 

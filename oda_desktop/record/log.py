@@ -47,6 +47,10 @@ class Entry:
     """For a merge: Oda's changes after this position were kept."""
     added: int
     removed: int
+    displaces: bool
+    """Whether it made or removed the file, or put another one, with its own mode, there."""
+    drops_moved_text: bool
+    """Whether it overwrote outside changes that a move had brought from another place."""
 
     def outside_in(self, digest: str | None) -> int:
         """The outside changes in the file, if this is its last entry and it holds `digest`."""
@@ -55,7 +59,7 @@ class Entry:
 
 _FIELDS = (
     "item_id, cause, before, after, no_copy, outside_met, outside_before, outside_after, "
-    "target_id, until, added, removed"
+    "target_id, until, added, removed, displaces, drops_moved_text"
 )
 _SELECT = f"SELECT entries.id, entries.path, {_FIELDS} FROM entries"
 _HEADS = f"{_SELECT} JOIN heads ON heads.entry_id = entries.id WHERE heads.chat_id = ?"
@@ -106,9 +110,22 @@ class Log:
         sql = f"{_SELECT} WHERE chat_id = ? AND path = ? AND id > ? ORDER BY id"
         return self._select(sql, self._chat_id, os.fsencode(path), since)
 
-    def was_absent_since(self, entry: Entry) -> bool:
-        sql = "SELECT 1 FROM entries WHERE chat_id = ? AND path = ? AND id > ? AND before IS NULL"
-        return bool(self._database.row(sql, (self._chat_id, os.fsencode(entry.path), entry.id)))
+    def displaced_since(self, position: int) -> set[Path]:
+        sql = (
+            "SELECT path FROM heads WHERE chat_id = ?1 AND entry_id > ?2 AND EXISTS (SELECT 1"
+            " FROM entries WHERE chat_id = ?1 AND path = heads.path AND id > ?2 AND displaces)"
+        )
+        return {stored_path(row[0]) for row in self._database.rows(sql, (self._chat_id, position))}
+
+    def moves(self) -> list[tuple[Path, Path]]:
+        """Each move's old and new path. No other step changes two files."""
+        sql = (
+            "SELECT old.path, new.path FROM entries old INDEXED BY removing_steps"
+            " CROSS JOIN entries new ON new.item_id = old.item_id AND new.path != old.path"
+            " WHERE old.chat_id = ? AND old.after IS NULL AND old.cause = 'step'"
+        )
+        rows = self._database.rows(sql, (self._chat_id,))
+        return [(stored_path(old), stored_path(new)) for old, new in rows]
 
     def of_item(self, item_id: int) -> list[Entry]:
         return self._select(f"{_SELECT} WHERE item_id = ? ORDER BY id", item_id)
@@ -116,7 +133,7 @@ class Log:
     def overwriting_outside_changes(self) -> list[Entry]:
         sql = (
             f"{_SELECT} WHERE chat_id = ? AND cause = ? AND before IS NOT NULL"
-            " AND no_copy IS NULL AND outside_before != outside_after"
+            " AND no_copy IS NULL AND (outside_before != outside_after OR drops_moved_text)"
         )
         return self._select(sql, self._chat_id, Cause.RESTORE)
 
@@ -127,16 +144,16 @@ class Log:
 
     def append(self, entry: Entry, attributes: Attributes | None, patch: bytes | None) -> int:
         """Returns the new entry's id; `entry.id` is ignored."""
-        return self._database.execute(
-            f"INSERT INTO entries (chat_id, path, attributes, patch, {_FIELDS})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(self._chat_id, os.fsencode(entry.path), attributes and codec.encode(attributes)),
-                *(patch, entry.item_id, entry.cause, entry.before, entry.after, entry.no_copy),
-                *(entry.outside_met, f"{entry.outside_before:x}", f"{entry.outside_after:x}"),
-                *(entry.target_id, entry.until, entry.added, entry.removed),
-            ),
+        values = (
+            *(self._chat_id, os.fsencode(entry.path), attributes and codec.encode(attributes)),
+            *(patch, entry.item_id, entry.cause, entry.before, entry.after, entry.no_copy),
+            *(entry.outside_met, f"{entry.outside_before:x}", f"{entry.outside_after:x}"),
+            *(entry.target_id, entry.until, entry.added, entry.removed),
+            *(entry.displaces, entry.drops_moved_text),
         )
+        marks = ", ".join("?" * len(values))
+        sql = f"INSERT INTO entries (chat_id, path, attributes, patch, {_FIELDS}) VALUES ({marks})"
+        return self._database.execute(sql, values)
 
     def _select(self, sql: str, *parameters: object) -> list[Entry]:
         return [_entry(row) for row in self._database.rows(sql, parameters)]
@@ -152,4 +169,5 @@ def _entry(row: Any) -> Entry:
     values = list(row)
     values[1], values[3] = stored_path(row[1]), Cause(row[3])
     values[8], values[9] = int(row[8], 16), int(row[9], 16)
+    values[-2:] = map(bool, row[-2:])
     return Entry(*values)

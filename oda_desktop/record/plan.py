@@ -1,5 +1,6 @@
 """Planning a restore: what would happen to each file. Changes nothing."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -8,7 +9,8 @@ from oda_desktop.errors import FileError, reason_for
 from oda_desktop.files.disk import current_digest, take_snapshot
 from oda_desktop.files.merge import Conflict
 from oda_desktop.record.history import History
-from oda_desktop.record.log import Entry
+from oda_desktop.record.log import Entry, Log
+from oda_desktop.record.moves import Route, routes_since
 from oda_desktop.record.record import Record, require_in_place
 
 CHANGED_OUTSIDE = "changed outside Oda"
@@ -23,7 +25,7 @@ class Goal:
     until: int | None = None
     """Only take out Oda's changes up to this position; later ones stay."""
     path: Path | None = None
-    """Only this file."""
+    """Only this file, and the places that moves tie it to."""
 
 
 class Standing(Enum):
@@ -43,6 +45,10 @@ class PlannedFile:
     """The content that this was planned for, which is all that a choice covers."""
     keeps_later_steps: bool = False
     can_keep_mine: bool = False
+    origins: frozenset[Path] = frozenset()
+    """The places from which it may have been moved. It stays unless all are put back."""
+    holds_moved_text: bool = False
+    """Whether a move may have brought it outside changes that would return to no other place."""
 
     @property
     def deletes(self) -> bool:
@@ -75,24 +81,30 @@ class Plan:
 
 def plan_restore(record: Record, goal: Goal, *, try_merges: bool = True) -> Plan:
     """`try_merges` finds out for which files Keep my changes can be offered."""
-    files = []
     with record.journal.locked():
-        for target, last in record.log.first_and_last(goal.position, goal.path):
+        routes = routes_since(record.log, goal.position)
+        moved = {place for route in routes for place in route.places}
+        files = []
+        for target, last in _ends(record.log, goal, routes):
             if goal.until is not None and target.id > goal.until:
                 continue
             file = _look_at(target, last, goal)
-            if file is None:
-                continue
-            if file.keeps_later_steps:
-                lineage = History(record, file.path).lineage
-                if lineage.merged(target.id, goal.until) == lineage.latest:
-                    continue  # Taken out already.
-                if not _merges(record, file, goal):
-                    file = replace(file, standing=Standing.UNRESTORABLE, reason=_BUILT_ON)
-            elif try_merges and file.standing is Standing.CHANGED_OUTSIDE:
-                file = replace(file, can_keep_mine=_merges(record, file, goal))
-            files.append(file)
+            if file and file.keeps_later_steps:
+                file = _with_later_steps(record, file, goal, file.path in moved)
+            if file:
+                files.append(file)
+        files = _along_routes(files, routes)
+        for number, file in enumerate(files):
+            if try_merges and file.standing is Standing.CHANGED_OUTSIDE:
+                files[number] = replace(file, can_keep_mine=can_merge(record, file, goal))
     return Plan(goal, files)
+
+
+def held_back(file: PlannedFile, not_put_back: Set[Path]) -> str | None:
+    """Why a moved file must stay: it would be in neither place."""
+    if origin := next(iter(file.origins & not_put_back), None):
+        return f'it was moved here from "{origin.name}", which is not put back'
+    return None
 
 
 def judge(target: Entry, last: Entry, digest: str | None, until: int | None) -> PlannedFile | None:
@@ -112,10 +124,66 @@ def restored_content(
     record: Record, file: PlannedFile, goal: Goal, current: bytes | None, *, keep_mine: bool
 ) -> bytes | None:
     """What the file would hold afterwards. Raises Conflict or FileError."""
+    if keep_mine and file.holds_moved_text:
+        raise Conflict
     history = History(record, file.path)
     if keep_mine or file.keeps_later_steps:
         return history.merge_towards(current, file.target, goal.until)
     return history.content(file.target.before)
+
+
+def can_merge(record: Record, file: PlannedFile, goal: Goal) -> bool:
+    try:
+        restored_content(record, file, goal, take_snapshot(file.path).data, keep_mine=True)
+    except (Conflict, FileError, OSError):
+        return False
+    return True
+
+
+def _ends(log: Log, goal: Goal, routes: list[Route]) -> list[tuple[Entry, Entry]]:
+    if goal.path is None:
+        return log.first_and_last(goal.position, None)
+    places = next((route.places for route in routes if goal.path in route.places), {goal.path})
+    return [ends for place in sorted(places) for ends in log.first_and_last(goal.position, place)]
+
+
+def _with_later_steps(
+    record: Record, file: PlannedFile, goal: Goal, moved: bool
+) -> PlannedFile | None:
+    """Judge again a file that Oda went on to change after the part that is to be taken out."""
+    lineage = History(record, file.path).lineage
+    wanted = lineage.merged(file.target.id, goal.until)
+    if moved:  # Another file may have taken its place, so no later step may remain.
+        possible = wanted == lineage.before[file.target.id] != lineage.latest
+    elif wanted == lineage.latest:
+        return None  # Taken out already.
+    else:
+        possible = True
+    if possible and can_merge(record, file, goal):
+        return file
+    return replace(file, standing=Standing.UNRESTORABLE, reason=_BUILT_ON)
+
+
+def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[PlannedFile]:
+    """Judge again the files that moves may have brought from elsewhere."""
+    if not routes:
+        return files
+    planned = {file.path: file for file in files}
+    returning = {file.path for file in files if not file.deletes}
+    lost = {file.path for file in files if file.standing is Standing.UNRESTORABLE}
+    present = {file.path for file in files if file.digest is not None} - lost
+    for route in routes:
+        origins = route.places & returning
+        # A place that is to be put back answers for the outside changes that were made there.
+        strays = route.left_with_outside_changes - returning
+        for path in route.places & present:
+            file = replace(planned[path], origins=origins, holds_moved_text=bool(strays))
+            if reason := held_back(file, lost):
+                file = replace(file, standing=Standing.UNRESTORABLE, reason=reason)
+            elif strays:
+                file = replace(file, standing=Standing.CHANGED_OUTSIDE, reason=CHANGED_OUTSIDE)
+            planned[path] = file
+    return list(planned.values())
 
 
 def _look_at(target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
@@ -124,11 +192,3 @@ def _look_at(target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
         return judge(target, last, current_digest(target.path), goal.until)
     except (OSError, FileError) as error:
         return PlannedFile(target.path, Standing.UNRESTORABLE, target, reason_for(error))
-
-
-def _merges(record: Record, file: PlannedFile, goal: Goal) -> bool:
-    try:
-        restored_content(record, file, goal, take_snapshot(file.path).data, keep_mine=True)
-    except (Conflict, FileError, OSError):
-        return False
-    return True

@@ -39,9 +39,10 @@ def preview(record: Record, file: PlannedFile, goal: Goal, *, keep_mine: bool) -
     lost: set[int] = set()
     if file.standing is Standing.CHANGED_OUTSIDE and not keep_mine:
         lost = {line for edit in patch.edits() for line in range(edit.start, edit.end)}
-        # With a copy missing, any of the lines may be the user's.
+        # With a copy missing, or after a move, any of the lines may be the user's.
         with suppress(FileError):
-            lost &= _written_outside(History(record, file.path), file, now or b"")
+            if not file.holds_moved_text:
+                lost &= _written_outside(History(record, file.path), file, now or b"")
     return Preview(now, afterwards, patch, frozenset(lost))
 
 

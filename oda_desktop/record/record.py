@@ -89,7 +89,8 @@ class Record:
         paths = set()
         for entry in self.log.overwriting_outside_changes():
             last = self.log.last(entry.path) or entry
-            if entry.outside_before & ~entry.outside_after & ~last.outside_after:
+            dropped = entry.outside_before & ~entry.outside_after & ~last.outside_after
+            if dropped or (entry.drops_moved_text and last.after != entry.before):
                 paths.add(entry.path)
         return sorted(paths)
 

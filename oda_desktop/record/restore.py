@@ -1,6 +1,6 @@
 """Running a restore. Rewinds, undos, version switches and reverts all come here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from oda_desktop.record.plan import (
     Goal,
     PlannedFile,
     Standing,
+    can_merge,
+    held_back,
     plan_restore,
     restored_content,
 )
@@ -76,33 +78,12 @@ class Result:
 
 def run_restore(record: Record, goal: Goal, choices: Choices, item_id: int) -> Result:
     """Looks at the disk again, so an earlier plan decides nothing."""
-    result = Result()
-    batch: list[Change] = []
-    batch_bytes = 0
     with record.journal.locked():
-        for file in plan_restore(record, goal, try_merges=False).files:
-            if reason := _why_skip(file, choices):
-                result.skipped.append(FileResult(file.path, reason, file.digest))
-                continue
-            keep_mine = file.standing is Standing.CHANGED_OUTSIDE and file.path in choices.keep_mine
-            try:
-                change = _change_for(record, file, goal, item_id, keep_mine)
-            except Conflict:
-                result.skipped.append(FileResult(file.path, CANNOT_MERGE, file.digest))
-            except (OSError, FileError) as error:
-                _note_failure(result, file.path, error)
-            else:
-                batch.append(change)
-                batch_bytes += len(change.before.data or b"") + len(change.after or b"")
-            if batch_bytes > _BATCH_BYTES:
-                apply_changes(record, batch, result)
-                batch, batch_bytes = [], 0
-        apply_changes(record, batch, result)
-    return result
+        return _Restore(record, goal, choices, item_id).run()
 
 
 def apply_changes(record: Record, changes: list[Change], result: Result) -> None:
-    failures = record.apply(changes)
+    failures = record.apply(changes) if changes else {}
     for change in changes:
         if change.path in failures:
             _note_failure(result, change.path, failures[change.path])
@@ -110,6 +91,90 @@ def apply_changes(record: Record, changes: list[Change], result: Result) -> None
             gone = change.after is None and change.before.data is not None
             group = result.deleted if gone else result.restored
             group.append(FileResult(change.path))
+
+
+class _Restore:
+    def __init__(self, record: Record, goal: Goal, choices: Choices, item_id: int) -> None:
+        self._record, self._goal, self._choices, self._item_id = record, goal, choices, item_id
+        self._displaced = record.log.displaced_since(goal.position)
+        self._forced: set[Path] = set()
+        self._result = Result()
+
+    def run(self) -> Result:
+        files = []
+        for file in plan_restore(self._record, self._goal, try_merges=False).files:
+            if reason := _why_skip(file, self._choices):
+                self._skip(file, reason)
+            elif self._holds_up_its_route(file):
+                self._skip(file, CANNOT_MERGE)
+            else:
+                files.append(file)
+        outside = {file.path for file in files if file.standing is Standing.CHANGED_OUTSIDE}
+        self._forced = outside - self._choices.keep_mine
+        # A moved file goes only once it is back in its old place.
+        self._put_back(file for file in files if not file.origins)
+        self._put_back(file for file in files if file.origins and not file.deletes)
+        self._put_back(file for file in files if file.origins and file.deletes)
+        return self._result
+
+    def _put_back(self, files: Iterable[PlannedFile]) -> None:
+        stuck = {file.path for file in self._result.skipped + self._result.failed}
+        batch: list[Change] = []
+        batch_bytes = 0
+        for file in files:
+            if reason := held_back(file, stuck):
+                self._skip(file, reason)
+                continue
+            try:
+                change = self._change_for(file)
+            except Conflict:
+                self._skip(file, CANNOT_MERGE)
+            except (OSError, FileError) as error:
+                _note_failure(self._result, file.path, error)
+            else:
+                batch.append(change)
+                batch_bytes += len(change.before.data or b"") + len(change.after or b"")
+            if batch_bytes > _BATCH_BYTES:
+                apply_changes(self._record, batch, self._result)
+                batch, batch_bytes = [], 0
+        apply_changes(self._record, batch, self._result)
+
+    def _change_for(self, file: PlannedFile) -> Change:
+        record, goal, keep_mine = self._record, self._goal, self._keeps_mine(file)
+        before = take_snapshot(file.path, _MAX_OVERWRITTEN_BYTES)
+        if before.digest != file.digest:
+            raise ChangedMeanwhile
+        after = restored_content(record, file, goal, before.data, keep_mine=keep_mine)
+        cause, outside = Cause.RESTORE, file.target.outside_before
+        if keep_mine or file.keeps_later_steps:
+            lineage = History(record, file.path).lineage
+            cause = Cause.MERGE
+            outside = lineage.outside_changes(lineage.merged(file.target.id, goal.until))
+        # A file that has been there all along keeps any mode that the user has given it since.
+        another_file = before.data is None or file.path in self._displaced
+        return Change(
+            file.path,
+            before,
+            after,
+            self._item_id,
+            cause,
+            target=file.target,
+            until=goal.until,
+            outside=outside,
+            attributes=record.log.attributes(file.target) if another_file else None,
+            drops_moved_text=file.holds_moved_text or not file.origins.isdisjoint(self._forced),
+        )
+
+    def _holds_up_its_route(self, file: PlannedFile) -> bool:
+        """Files that changed places go together, so a conflict must be known beforehand."""
+        merging = bool(file.origins) and self._keeps_mine(file)
+        return merging and not can_merge(self._record, file, self._goal)
+
+    def _keeps_mine(self, file: PlannedFile) -> bool:
+        return file.standing is Standing.CHANGED_OUTSIDE and file.path in self._choices.keep_mine
+
+    def _skip(self, file: PlannedFile, reason: str) -> None:
+        self._result.skipped.append(FileResult(file.path, reason, file.digest))
 
 
 def _why_skip(file: PlannedFile, choices: Choices) -> str | None:
@@ -120,35 +185,6 @@ def _why_skip(file: PlannedFile, choices: Choices) -> str | None:
     if file.path not in choices.restore_anyway and file.path not in choices.keep_mine:
         return CHANGED_OUTSIDE
     return CHANGED_AGAIN if choices.shown.get(file.path, file.digest) != file.digest else None
-
-
-def _change_for(
-    record: Record, file: PlannedFile, goal: Goal, item_id: int, keep_mine: bool
-) -> Change:
-    before = take_snapshot(file.path, _MAX_OVERWRITTEN_BYTES)
-    if before.digest != file.digest:
-        raise ChangedMeanwhile
-    after = restored_content(record, file, goal, before.data, keep_mine=keep_mine)
-    cause, outside = Cause.RESTORE, file.target.outside_before
-    if keep_mine or file.keeps_later_steps:
-        lineage = History(record, file.path).lineage
-        cause, outside = (
-            Cause.MERGE,
-            lineage.outside_changes(lineage.merged(file.target.id, goal.until)),
-        )
-    # A file that has been there all along keeps any mode that the user has given it since.
-    another_file = before.data is None or record.log.was_absent_since(file.target)
-    return Change(
-        file.path,
-        before,
-        after,
-        item_id,
-        cause,
-        target=file.target,
-        until=goal.until,
-        outside=outside,
-        attributes=record.log.attributes(file.target) if another_file else None,
-    )
 
 
 def _note_failure(result: Result, path: Path, error: OSError | OdaError) -> None:

@@ -128,6 +128,13 @@ class Histories(RuleBasedStateMachine):
             self.replaced.add(old)
             self.note(name, text.encode(), self.state(name).outside)
 
+    @rule(name=FILES)
+    def delete_step(self, name):
+        if self.files.get(name) is not None:
+            done(self.chat.call("delete", file_path=name))
+            self.replaced |= words(self.files[name], "user")
+            self.note(name, None, self.state(name).outside)
+
     @rule(name=FILES, slot=SLOTS, action=st.sampled_from(["edit"] * 4 + ["delete"]))
     def outside(self, name, slot, action):
         if action == "delete":

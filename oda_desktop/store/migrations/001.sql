@@ -79,10 +79,13 @@ CREATE TABLE entries (
     until INTEGER,
     added INTEGER NOT NULL,
     removed INTEGER NOT NULL,
+    displaces INTEGER NOT NULL,
+    drops_moved_text INTEGER NOT NULL,
     patch BLOB
 );
 CREATE INDEX entries_of_file ON entries (chat_id, path);
 CREATE INDEX entries_of_item ON entries (item_id);
+CREATE INDEX removing_steps ON entries (chat_id) WHERE after IS NULL AND cause = 'step';
 
 -- Each file's newest confirmed entry.
 CREATE TABLE heads (
