@@ -241,12 +241,6 @@ class Chat(Rewinding):
                 patches[entry.path] = None
         return patches
 
-    def command_changes(self, prompt_id: int, until: int | None = None) -> tuple[list[Path], bool]:
-        """The files that commands changed after a prompt, and whether that list is complete."""
-        reports = [step.command for step in self._state.commands(prompt_id, until)]
-        changed = {path for report in reports if report for path in report.changed}
-        return sorted(changed), all(report and report.complete for report in reports)
-
     def find(self, words: str) -> list[int]:
         """The ids of the items whose text holds `words`, in any case."""
         wanted = words.casefold()

@@ -101,6 +101,14 @@ class RestoreKind(StrEnum):
 
 
 @dataclass(frozen=True)
+class CommandChanges:
+    """The files that changed while commands ran, which no restore covers."""
+
+    paths: tuple[Path, ...] = ()
+    complete: bool = True
+
+
+@dataclass(frozen=True)
 class Restore(Item):
     """Stored before any file is touched, so that one cut short can still be undone."""
 
@@ -114,6 +122,7 @@ class Restore(Item):
     running: bool = True
     result: Result | None = None
     """None once it is no longer running means that it was interrupted."""
+    stayed: CommandChanges | None = None
 
     @property
     def unfinished(self) -> bool:

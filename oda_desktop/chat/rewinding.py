@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from oda_desktop.chat.events import ItemAdded, ItemChanged, VersionChanged
-from oda_desktop.chat.items import Prompt, Restore, RestoreKind
+from oda_desktop.chat.items import CommandChanges, Prompt, Restore, RestoreKind
 from oda_desktop.chat.state import ChatState
 from oda_desktop.errors import OdaError, StoreError
 from oda_desktop.files.diff import Hunk
@@ -36,6 +37,12 @@ class Rewinding:
     def plan_rewind(self, prompt_id: int | str) -> Plan:
         return self._plan(Goal(self._state.item(prompt_id, Prompt).position))
 
+    def command_changes(self, prompt_id: int | str) -> CommandChanges:
+        """What commands changed after a prompt. A rewind to it leaves that as it is."""
+        reports = [step.command for step in self._state.commands(int(prompt_id), None)]
+        changed = {path for report in reports if report for path in report.changed}
+        return CommandChanges(tuple(sorted(changed)), all(r and r.complete for r in reports))
+
     def rewind(
         self,
         prompt_id: int | str,
@@ -49,10 +56,11 @@ class Rewinding:
         prompt = self._state.item(prompt_id, Prompt)
         with self._alone():
             work = self._work(Goal(prompt.position), restore_anyway, keep_mine) if files else None
+            stayed = self.command_changes(prompt.id) if files else None
             if not conversation:
-                return self._restore(RestoreKind.FILES_ONLY, work)
-            versions = self._state.versions
-            return self._restore(RestoreKind.REWIND, work, lambda: versions.start_before(prompt.id))
+                return self._restore(RestoreKind.FILES_ONLY, work, stayed=stayed)
+            new_version = partial(self._state.versions.start_before, prompt.id)
+            return self._restore(RestoreKind.REWIND, work, new_version, stayed=stayed)
 
     def plan_undo(self, restore_id: int | str | None = None) -> Plan:
         return self._plan(self._undo_goal(self._to_undo(restore_id)))
@@ -163,10 +171,11 @@ class Rewinding:
         work: Work | None,
         destination: Callable[[], int] | None = None,
         undoes: Restore | None = None,
+        stayed: CommandChanges | None = None,
     ) -> Result:
         state = self._state
         position = state.close_turn()
-        card = Restore(kind, position, undoes=undoes.id if undoes else None)
+        card = Restore(kind, position, undoes=undoes.id if undoes else None, stayed=stayed)
         with state.database.transaction():
             if destination:
                 card = replace(card, left_version=state.versions.current())

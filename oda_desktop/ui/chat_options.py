@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from oda_desktop.files.places import Mode
 from oda_desktop.models.library import ModelChoice, ModelLibrary
@@ -13,7 +14,7 @@ from oda_desktop.ui import dialogs
 from oda_desktop.ui.desktop import open_folder
 from oda_desktop.ui.session import Session
 from oda_desktop.ui.theme import em
-from oda_desktop.ui.widgets import ElidedLabel, button, literal, one_line, row, tooltip
+from oda_desktop.ui.widgets import button, label, literal, one_line, row, tooltip
 
 _MODES = {
     Mode.READ_ONLY: "changes nothing",
@@ -33,7 +34,9 @@ class ChatOptions(QWidget):
         self._folders = self._menu_button("folder", self._fill_folders)
         self._mode = self._menu_button("shield", self._fill_modes)
         self._model = self._menu_button("sparkles", self._fill_models)
-        self._tokens = ElidedLabel("", "small")
+        self._captions: dict[QPushButton, str] = {}
+        self._tokens = label("", "small")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self._folders, self._mode, self._model, None, self._tokens, spacing=0))
         session.reloaded.connect(self.refresh)
         session.tokens_changed.connect(self.refresh)
@@ -44,23 +47,17 @@ class ChatOptions(QWidget):
     def refresh(self) -> None:
         chat, access, model = self._chat, self._chat.access, self.chosen_model()
         more = f" +{len(access.extra_folders)}" if access.extra_folders else ""
-        _name(
-            self._folders,
-            "Folders",
-            (chat.folder.name or str(chat.folder)) + more,
-            str(chat.folder),
-        )
-        _name(self._mode, "Access mode", access.mode, f"Oda {_MODES[access.mode]}")
-        _name(
-            self._model,
-            "Model",
-            model.name if model else "Choose a model",
-            model.label if model else "",
-        )
+        folder = (chat.folder.name or str(chat.folder)) + more
+        self._name(self._folders, "Folders", folder, str(chat.folder))
+        name, tip = (model.name, model.label) if model else ("Choose a model", "Choose a model")
+        self._name(self._model, "Model", name, tip)
+        meaning = f"{access.mode}: Oda {_MODES[access.mode]}"
+        self._name(self._mode, "Access mode", access.mode, meaning)
         tokens = chat.tokens
         if model and tokens.in_context:
             full = min(tokens.in_context / model.context_tokens, 1)
-            self._tokens.setText(f"{full:.0%} full · {_short(tokens.input + tokens.output)} tokens")
+            used = _short(tokens.input + tokens.output)
+            self._tokens.setText(f"Context {full:.0%} · {used} tokens")
             self._tokens.setToolTip(
                 tooltip(
                     f"Context: {tokens.in_context:,} of {model.context_tokens:,} tokens\n"
@@ -68,9 +65,29 @@ class ChatOptions(QWidget):
                     f"Received: {tokens.output:,}"
                 )
             )
+        self._fit()
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(em(12), super().minimumSizeHint().height())
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _name(self, made: QPushButton, purpose: str, text: str, tip: str) -> None:
+        short = text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"
+        self._captions[made] = f" {literal(short)}"
+        made.setAccessibleName(f"{purpose}: {one_line(text)}")
+        made.setToolTip(tooltip(tip))
+
+    def _fit(self) -> None:
+        """Short of room, the tokens go first, and then the buttons keep only their icons."""
+
+        def missing() -> int:
+            return sum(made.sizeHint().width() for made in self._captions) - self.width()
+
+        for made, caption in self._captions.items():
+            made.setText(caption)
+        self._tokens.setVisible(missing() + self._tokens.sizeHint().width() + em(1) <= 0)
+        for made in self._captions:
+            if missing() > 0:
+                made.setText("")
 
     def _menu_button(self, icon: str, fill: Callable[[QMenu], None]) -> QPushButton:
         made = button("", role="quiet", icon=icon)
@@ -78,7 +95,6 @@ class ChatOptions(QWidget):
         menu.aboutToShow.connect(menu.clear)
         menu.aboutToShow.connect(partial(fill, menu))
         made.setMenu(menu)
-        made.setMinimumWidth(em(2.4))
         return made
 
     def _fill_folders(self, menu: QMenu) -> None:
@@ -129,18 +145,7 @@ class ChatOptions(QWidget):
         self._session.workers.run(self, work, lambda _: self.refresh(), in_order=True)
 
 
-def _name(made: QPushButton, purpose: str, text: str, tip: str) -> None:
-    short = text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"
-    made.setText(f" {literal(short)}")
-    made.setAccessibleName(f"{purpose}: {one_line(text)}")
-    made.setToolTip(tooltip(tip))
-
-
 def _short(count: int) -> str:
-    return (
-        f"{count / 1e6:.1f}M"
-        if count >= 10**6
-        else f"{count / 1e3:.0f}k"
-        if count >= 1000
-        else str(count)
-    )
+    if count >= 10**6:
+        return f"{count / 1e6:.1f}M"
+    return f"{count / 1e3:.0f}k" if count >= 1000 else str(count)

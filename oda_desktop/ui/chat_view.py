@@ -83,6 +83,7 @@ class ChatView(QSplitter):
                 spacing=0,
             ),
         )
+        self._talk.setMinimumWidth(em(27))
         self.addWidget(self._talk)
         self.setFocusProxy(self.composer)
 

@@ -37,6 +37,10 @@ class Chats(QObject):
         self.sessions[chat_id].load()
         return self.sessions[chat_id]
 
+    def is_running(self, chat_id: int) -> bool:
+        session = self.sessions.get(chat_id)
+        return session is not None and session.running
+
     def rename(self, chat_id: int) -> None:
         chat = self._oda.open_chat(chat_id)
 

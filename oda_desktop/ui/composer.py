@@ -21,6 +21,7 @@ from oda_desktop.ui.chat_options import ChatOptions
 from oda_desktop.ui.message_box import MessageBox
 from oda_desktop.ui.restoring import draft_of
 from oda_desktop.ui.session import Session
+from oda_desktop.ui.spinner import Spinner
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.transcript.pictures import Thumbnail
 from oda_desktop.ui.widgets import (
@@ -54,10 +55,11 @@ class Composer(QWidget):
         self._shown_queue: list[Draft] = []
         self.box = MessageBox(session.workers, session.chat.folder, commands)
         self._status = ElidedLabel("", "small")
+        self._spinner = Spinner()
         self._queue = column(spacing=4)
         self._attachments = column(spacing=4)
         self._send = icon_button("arrow-up", "Send", self._submit, "primary")
-        self._stop = icon_button("square", "Stop", session.stop, "")
+        self._stop = button("Stop", session.stop, "flat", "circle-stop")
         editing = row(
             icon_label("pencil", "accent"),
             (ElidedLabel("Editing an earlier message. Sending it starts a new version."), 1),
@@ -77,7 +79,7 @@ class Composer(QWidget):
         )
         self.setLayout(
             column(
-                row(6, self._status),
+                row(6, self._spinner, (self._status, 1), spacing=6, margins=(0, 4, 0, 0)),
                 self._queue,
                 self.box.suggestions,
                 frame("composer", inside),
@@ -195,6 +197,7 @@ class Composer(QWidget):
     def _show_state(self) -> None:
         session = self._session
         self._stop.setVisible(session.running)
+        self._spinner.setVisible(session.running and not session.is_asking)
         self._send.setEnabled(not self.draft().is_empty and not self._attaching)
         self._status.setText("Waiting for your answer" if session.is_asking else session.status)
         if self._shown_queue != session.queued:

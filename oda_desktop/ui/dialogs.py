@@ -95,6 +95,7 @@ def pick_one(
     listing = QListWidget()
     listing.setAccessibleName(title)
     listing.setUniformItemSizes(True)
+    listing.ensurePolished()  # Or its rows are laid out without their padding.
     listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     listing.addItems([one_line(" ".join(choice[:300].split())) for choice in choices])
     listing.setCurrentRow(len(choices) - 1)

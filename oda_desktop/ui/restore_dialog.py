@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from oda_desktop.files.paths import shown_path
+from oda_desktop.chat.items import CommandChanges
 from oda_desktop.phrases import counted
 from oda_desktop.record.plan import Plan, PlannedFile
 from oda_desktop.ui.dialogs import Dialog
@@ -52,7 +51,7 @@ class Offer:
     quote: str = ""
     box_is_optional: bool = True
     allows_files_only: bool = False
-    commands: Callable[[], tuple[list[Path], bool]] = lambda: ([], True)
+    commands: Callable[[], CommandChanges] = CommandChanges
 
 
 class RestoreDialog(Dialog):
@@ -62,7 +61,7 @@ class RestoreDialog(Dialog):
         session: Session,
         offer: Offer,
         plan: Plan,
-        commands: tuple[list[Path], bool],
+        commands: CommandChanges,
         go: Callable[[Choice], None],
     ) -> None:
         """`go` starts the restore, and calls `finish` when it has ended."""
@@ -91,8 +90,7 @@ class RestoreDialog(Dialog):
         body += [row(self._restore, None, self._toggle), (self._details, 1), self._warning]
         body += [self._files_only] if offer.allows_files_only else []
         body.append(label(NOT_UNDONE, "small", wrap=True))
-        names = [shown_path(path, session.chat.folder) for path in commands[0]]
-        body += command_changes(names, commands[1], session.workers)
+        body += command_changes(commands, session)
         self.compose(body, [self._cancel, self._main])
         self.setMinimumWidth(em(41))
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from oda_desktop.chat.drafts import Draft
-from oda_desktop.chat.items import Prompt, Restore
+from oda_desktop.chat.items import CommandChanges, Prompt, Restore
 from oda_desktop.files.diff import Hunk
 from oda_desktop.record.plan import Plan
 from oda_desktop.record.review import ChangedFile, Comparison
@@ -50,8 +50,11 @@ class Restoring(QObject):
 
         def then(_: Choice) -> None:
             # The message that the rewind put in the message box is in the transcript again.
-            if any(Draft(p.text, p.pictures) == session.draft for p in chat.prompts()):
-                session.replace_draft(Draft())
+            def drop_if_sent(prompts: list[Prompt]) -> None:
+                if any(Draft(p.text, p.pictures) == session.draft for p in prompts):
+                    session.replace_draft(Draft())
+
+            session.workers.run(session, chat.prompts, drop_if_sent)
 
         offer = Offer(
             "Undo",
@@ -120,7 +123,7 @@ class Restoring(QObject):
             finished = partial(then, choice) if then else lambda: None
             self._run(partial(offer.run, choice), finished, dialog)
 
-        def planned(found: tuple[Plan, tuple[list[Path], bool]]) -> None:
+        def planned(found: tuple[Plan, CommandChanges]) -> None:
             if not isValid(self):  # Another chat is shown by now.
                 session.set_restoring(False)
             elif not must_ask(found[0]):

@@ -209,7 +209,8 @@ class ReviewPane(QFrame):
         self.redraw()
 
     def _step_hunk(self, by: int) -> None:
-        if not self._view.go_to_hunk(by) and self._files.step(by):
+        still_loading = self._shown is None
+        if still_loading or (not self._view.go_to_hunk(by) and self._files.step(by)):
             self._pending_hunk = by
 
     def _revert_current_hunk(self) -> None:

@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.widgets import discard, set_role
 
+PARKED = -100_000
+"""Where rows wait out of sight. Hidden ones could not keep the focus."""
+
 
 class VirtualScrollArea(QAbstractScrollArea):
     """The position is a row and an offset into it, so corrected estimates never move the view."""
@@ -172,7 +175,7 @@ class RowList(VirtualScrollArea):
         if (widget := self.rows.get(index)) is None:
             widget = self.rows[index] = self.make_row(index)
             widget.setParent(self.viewport())
-            widget.setGeometry(0, -100_000, self.row_width(), 100)
+            widget.setGeometry(0, PARKED, self.row_width(), 100)
             widget.show()
         if widget.hasHeightForWidth():
             return widget.heightForWidth(self.row_width())
@@ -188,7 +191,7 @@ class RowList(VirtualScrollArea):
             if index in tops:
                 widget.setGeometry(left, tops[index], width, self.heights[index])
             elif index in near:
-                widget.move(left, -100_000 - widget.height())
+                widget.move(left, PARKED - widget.height())
             else:
                 self.forget_row(index)
 

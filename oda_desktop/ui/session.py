@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -64,7 +65,7 @@ class Session(QObject):
         self._closed = False
         self._live: dict[int, Item] = {}
         self._parents: dict[int, int] = {}
-        self._answers: dict[int, Future[Decision]] = {}
+        self._answers: dict[Step, Future[Decision]] = {}
         self._when_idle: list[Callable[[], object]] = []
         self._pieces: dict[tuple[int, bool], list[str]] = defaultdict(list)
         self._batch = delayed(self, _BATCH_MS, self._flush)
@@ -163,10 +164,10 @@ class Session(QObject):
         self.chat.stop()
         self.state_changed.emit()
 
-    def answer(self, step_id: int, decision: Decision) -> None:
-        answer = self._answers.setdefault(step_id, Future())
-        if answer.set_running_or_notify_cancel():
-            answer.set_result(decision)
+    def answer(self, asking: Step, decision: Decision) -> None:
+        """An answer counts for the question that was shown, not for the step's next one."""
+        with suppress(InvalidStateError):  # Stop came first.
+            self._answers.setdefault(asking, Future()).set_result(decision)
 
     def set_restoring(self, restoring: bool) -> None:
         self.restoring = restoring
@@ -183,14 +184,14 @@ class Session(QObject):
 
     def _approve(self, step: Step, cancellation: Cancellation) -> Decision:
         """On the turn's thread."""
-        answer = self._answers.setdefault(step.id, Future())
+        answer = self._answers.setdefault(step, Future())
         try:
             with cancellation.calling(answer.cancel):
                 return answer.result()
         except CancelledError:
             raise Cancelled from None
         finally:
-            del self._answers[step.id]
+            del self._answers[step]
 
     def _ended(self, result: "TurnResult | None") -> None:
         self._flush()

@@ -72,6 +72,7 @@ class Welcome(QScrollArea):
 
         screen = FirstStart(self._models, self._workers)
         screen.changed.connect(self.refresh)
+        screen.folder_requested.connect(self.folder_wanted)
         screen.tour_requested.connect(self.tour_wanted)
         return screen
 

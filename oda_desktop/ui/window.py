@@ -93,7 +93,7 @@ class MainWindow(QMainWindow):
             self.show_chat(last)
         else:
             self._show_welcome()
-        scheduler = Scheduler(self.oda, self.workers, self)
+        scheduler = Scheduler(self.oda, self.workers, self, self.chats.is_running)
         scheduler.due.connect(self._run_scheduled)
         scheduler.start()
         QTimer.singleShot(700, self, lambda: self.workers.run(self, self.oda.models.warm_up))

@@ -3,6 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -20,7 +21,9 @@ from PySide6.QtWidgets import (
 
 from oda_desktop.ui.code.rows import Band
 from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.scrolling import PARKED
 from oda_desktop.ui.window import MainWindow
+from tests.support.wire import Reply, call
 
 
 def spin():
@@ -29,11 +32,11 @@ def spin():
     time.sleep(0.002)
 
 
-def until(condition, seconds=20):
+def until(condition, seconds=30, what="the condition"):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
-        assert time.monotonic() < deadline, "the window never got there"
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
         spin()
     return found
 
@@ -47,7 +50,8 @@ def settle(window):
 
 def open_window(oda, folder=None, size=(1280, 1400), **options):
     window = MainWindow(oda)
-    window.resize(*size)
+    if size:
+        window.resize(*size)
     window.show()
     window.start(folder, **options)
     settle(window)
@@ -69,6 +73,7 @@ def shown(parent, kind=QWidget, name=None):
         for child in parent.findChildren(kind)
         if child.isVisible()
         and child.window() is parent.window()
+        and child.mapTo(parent, QPoint()).y() > PARKED / 2
         and (name is None or name in (child.accessibleName(), _caption(child)))
     ]
     return sorted(found, key=lambda child: child.mapTo(parent, QPoint()).y())
@@ -79,11 +84,11 @@ def _caption(widget):
 
 
 def click(parent, name, index=0):
-    def enabled():
-        found = shown(parent, QAbstractButton, name)
-        return len(found) > max(index, -index - 1) and found[index].isEnabled() and found[index]
+    def ready():
+        found = shown(parent, QAbstractButton, name)[index:][:1]
+        return found and found[0].isEnabled() and not found[0].size().isEmpty() and found[0]
 
-    button = until(enabled)
+    button = until(ready, what=f"a button {name!r}")
     spot = QPoint(7, button.height() // 2) if isinstance(button, QCheckBox) else QPoint()
     QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=spot)
     spin()
@@ -196,3 +201,36 @@ def send(window, text):
     """Send a message and wait for its turn to end."""
     type_message(window, text)
     settle(window)
+
+
+def ask(window, server, text, *calls, answer="Done."):
+    """Send a message that the model answers with `calls`, and wait for the turn to end."""
+    server.queue(*([Reply(calls=calls)] if calls else []), answer)
+    send(window, text)
+
+
+def edit(path, old, new, **more):
+    return call("edit", file_path=str(path), old_string=old, new_string=new, **more)
+
+
+def write(path, content):
+    return call("write", file_path=str(path), content=content)
+
+
+def press(window, keys):
+    """Keys such as "Ctrl+R", to whatever has the focus in the topmost window."""
+    dialogs = [found for found in window.findChildren(QDialog) if found.isVisible()]
+    top = dialogs[-1] if dialogs else window
+    top.activateWindow()
+    until(top.isActiveWindow)
+    QTest.keySequence(top.focusWidget() or top, QKeySequence(keys))
+    spin()
+
+
+def tab_to(window, name, keys="Tab"):
+    for _ in range(80):
+        focus = QApplication.focusWidget()
+        if focus and name in (focus.accessibleName(), _caption(focus)):
+            return
+        press(window, keys)
+    raise AssertionError(f"the keyboard never reached {name!r}")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from oda_desktop import Oda
@@ -36,5 +38,19 @@ def launch(qtbot, data_dir):
 @pytest.fixture
 def window(launch, oda, folder, server):
     """A new chat in `folder`, whose model is `server`."""
-    oda.models.set_default(compatible_choice(server.url, "test-model"))
+    choice = compatible_choice(server.url, "test-model")
+    oda.models.set_default(replace(choice, accepts_images=True))
     return launch(folder)
+
+
+@pytest.fixture(autouse=True)
+def opened(monkeypatch):
+    """The addresses that were handed to the desktop, which no test may really open."""
+    addresses = []
+
+    def open_url(url):
+        addresses.append(url.toString())
+        return True
+
+    monkeypatch.setattr("PySide6.QtGui.QDesktopServices.openUrl", open_url)
+    return addresses

@@ -20,6 +20,9 @@ _CACHED_LINES = 600
 
 
 class CodeCanvas(VirtualScrollArea):
+    longest_line = 4000
+    """In bytes. Laying out a longer line whole would hold up scrolling."""
+
     def __init__(self, workers: Workers, name: str, tallest: int | None = None) -> None:
         """With `tallest` (in lines), it is as tall as its rows, up to that."""
         super().__init__()
@@ -121,7 +124,9 @@ class CodeCanvas(VirtualScrollArea):
         if key not in self._typeset:
             if len(self._typeset) > _CACHED_LINES:
                 self._typeset.clear()
-            self._typeset[key] = typeset(line, self._font, key[1], self._line_height)
+            self._typeset[key] = typeset(
+                line, self._font, key[1], self._line_height, self.longest_line
+            )
         return self._typeset[key]
 
     def selected_part(self, index: int, side: int) -> tuple[int, int] | None:

@@ -13,9 +13,9 @@ from oda_desktop.files.text import BOM, CRLF, LF, without_ending
 from oda_desktop.ui.code.rows import Line
 from oda_desktop.ui.theme import colors
 
-LONGEST_SHOWN = 4000
 _MOST_WORDS = 400
-_WORD = re.compile(r"\w+|\s+|.", re.DOTALL)
+# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
+_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\s+|.", re.DOTALL)
 # One visible character for each that would be invisible, break the line or reorder it.
 _VISIBLE = {code: 0x2400 + code for code in range(32) if code != 9} | {
     code: ord("�")
@@ -42,17 +42,18 @@ class Typeset:
         return _range(self.text, start, end, ink, paper)
 
 
-def typeset(line: Line, font: QFont, width: int, line_height: int) -> Typeset:
+def typeset(line: Line, font: QFont, width: int, line_height: int, longest: int) -> Typeset:
+    """A line is cut to `longest` bytes."""
     raw, partner = without_ending(line.source.lines[line.index]), line.partner
-    start = _first_shown(raw, partner)
-    text = _window(raw, start)
-    notes = _notes(line) + (["line cut"] if start or len(raw) > start + LONGEST_SHOWN else [])
+    start = _first_shown(raw, partner, longest)
+    text = _window(raw, start, longest)
+    notes = _notes(line) + (["line cut"] if start or len(raw) > start + longest else [])
     shown = text.translate(_VISIBLE) + "".join(f"  ‹{note}›" for note in notes)
 
     scheme, formats = colors(), []
     if partner is not None:
         paper = scheme.added_word if line.sign == ADDED else scheme.removed_word
-        other = _window(without_ending(partner), start)
+        other = _window(without_ending(partner), start, longest)
         formats += [_range(shown, *span, "", paper) for span in changed_words(text, other)]
     for first, last, ink in line.source.spans(line.index):
         formats.append(_range(shown, first, min(last, len(text)), getattr(scheme, ink), ""))
@@ -98,18 +99,18 @@ def changed_words(text: str, other: str) -> list[tuple[int, int]]:
     return spans if marked <= 0.7 * len(text.strip()) else []
 
 
-def _first_shown(raw: bytes, partner: bytes | None) -> int:
+def _first_shown(raw: bytes, partner: bytes | None, longest: int) -> int:
     """An enormous line is shown from just before the place where it changed."""
-    step, start = LONGEST_SHOWN // 8, 0
-    if partner is None or max(len(raw), len(partner)) <= LONGEST_SHOWN:
+    step, start = longest // 8, 0
+    if partner is None or max(len(raw), len(partner)) <= longest:
         return 0
     while start + step < len(raw) and raw.startswith(partner[start : start + step] or b"\0", start):
         start += step
     return max(start - step // 4, 0)
 
 
-def _window(raw: bytes, start: int) -> str:
-    return raw[start : start + LONGEST_SHOWN].decode("utf-8", "ignore")
+def _window(raw: bytes, start: int, longest: int) -> str:
+    return raw[start : start + longest].decode("utf-8", "ignore")
 
 
 def _notes(line: Line) -> list[str]:

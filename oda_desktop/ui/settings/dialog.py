@@ -24,6 +24,7 @@ class SettingsDialog(Dialog):
         names.setAccessibleName("Settings pages")
         set_role(names, "bare")
         names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        names.ensurePolished()  # Or its rows are laid out without their padding.
         names.addItems(list(pages))
         side = frame("sidebar", column(names, margins=10))
         side.setFixedWidth(em(13.5))

@@ -5,39 +5,31 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from oda_desktop.chat.items import Step
 from oda_desktop.files.diff import Patch
 from oda_desktop.tools.outcome import Decision, Question
-from oda_desktop.ui.code.rows import patch_rows
+from oda_desktop.ui.code.rows import Row, patch_rows, plain_rows
+from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
-from oda_desktop.ui.transcript.parts import (
-    TALLEST_LINES,
-    Surroundings,
-    text_view,
-)
+from oda_desktop.ui.transcript.parts import TALLEST_LINES, Surroundings
 from oda_desktop.ui.widgets import Part, button, column, frame, label, row
+
+# No part of a command that can run is ever cut from its question.
+_LONGEST_COMMAND = 2**20
 
 
 def approval(step: Step, question: Question, around: Surroundings) -> QWidget:
     def decide(decision: Decision) -> None:
         if panel.isEnabled():
             panel.setEnabled(False)
-            around.session.answer(step.id, decision)
+            around.session.answer(step, decision)
 
     def deny() -> None:
         decide(Decision(False, reason=reason.text().strip()))
 
     parts: list[Part] = [label(question.text, wrap=True)]
     if question.command:
-        parts.append(
-            frame(
-                "code",
-                column(
-                    text_view(around.workers, "Command", question.command), margins=(0, 8, 0, 8)
-                ),
-            )
-        )
+        parts.append(_exactly("Command", plain_rows(Source.of_text(question.command)), around))
     if question.patch:
-        view = CodeView(around.workers, "Proposed change", TALLEST_LINES)
-        view.show_rows(patch_rows(Patch(question.patch.encode()).hunks, step.subject))
-        parts.append(frame("code", column(view, margins=(0, 6, 0, 6))))
+        rows = patch_rows(Patch(question.patch.encode()).hunks, step.subject)
+        parts.append(_exactly("Proposed change", rows, around))
     buttons: list[Part] = [button("Allow", lambda: decide(Decision(True)), "primary")]
     if covers := _what_the_chat_would_allow(question):
         buttons.append(button("Allow for this chat", lambda: decide(Decision(True, for_chat=True))))
@@ -45,9 +37,16 @@ def approval(step: Step, question: Question, around: Surroundings) -> QWidget:
     reason = QLineEdit(placeholderText="Reason to deny (optional)")
     reason.setAccessibleName("Reason to deny")
     reason.returnPressed.connect(deny)
-    parts.append(row(*buttons, (reason, 1), button("Deny", deny)))
+    parts += [row(*buttons, None), row((reason, 1), button("Deny", deny))]
     panel = frame("", column(*parts, spacing=10, margins=12))
     return panel
+
+
+def _exactly(name: str, rows: list[Row], around: Surroundings) -> QWidget:
+    view = CodeView(around.workers, name, TALLEST_LINES)
+    view.longest_line = _LONGEST_COMMAND
+    view.show_rows(rows)
+    return frame("code", column(view, margins=(0, 7, 0, 7)))
 
 
 def _what_the_chat_would_allow(question: Question) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
+from oda_desktop.chat.items import CommandChanges
 from oda_desktop.chat.versions import Fork
 from oda_desktop.files.paths import shown_path
 from oda_desktop.record.review import ChangedFile
@@ -62,14 +63,16 @@ def list_view(workers: Workers, name: str, lines: Sequence[str]) -> CodeView:
     return text_view(workers, name, "\n".join(map(one_line, lines)), tallest=6)
 
 
-def command_changes(names: list[str], complete: bool, workers: Workers) -> list[Part]:
-    """Names the files that changed during commands, since no restore covers them."""
+def command_changes(changes: CommandChanges, session: Session) -> list[Part]:
     parts: list[Part] = []
-    if names:
+    if names := [shown_path(path, session.chat.folder) for path in changes.paths]:
         text = "These files changed while a command ran, and those changes stay after a rewind:"
-        listing = column(list_view(workers, "Changed by commands", names), margins=(0, 6, 0, 6))
-        parts += [label(text, "small", wrap=True), frame("code", listing)]
-    if not complete:
+        listing = list_view(session.workers, "Changed by commands", names)
+        parts += [
+            label(text, "small", wrap=True),
+            frame("code", column(listing, margins=(0, 6, 0, 6))),
+        ]
+    if not changes.complete:
         text = "The list of files that commands changed is incomplete: others may have changed too."
         parts.append(label(text, "small", wrap=True))
     return parts
@@ -115,6 +118,8 @@ class ChangedFileRow(RowButton):
 
 
 def counts(added: int, removed: int) -> QHBoxLayout:
+    if not (added or removed):  # A picture or an empty file has no lines to count.
+        return row()
     return row(label(f"+{added:,}", "added"), label(f"−{removed:,}", "removed"), spacing=5)
 
 

@@ -12,6 +12,7 @@ from oda_desktop.ui.transcript.parts import (
     ChangedFileRow,
     OutsideBadge,
     Surroundings,
+    command_changes,
     counts,
     fork_control,
     list_view,
@@ -72,6 +73,7 @@ def restore_card(restore: Restore, around: Surroundings) -> QWidget:
     ):
         controls.append(button("Undo", lambda: around.actions.undo(restore), "flat", "undo-2"))
 
+    stayed = command_changes(restore.stayed, around.session) if restore.stayed else []
     if result is None or result.is_empty:
         text = "Rewind undone" if restore.kind is RestoreKind.UNDO else "Rewound to here"
         if restore.running:
@@ -81,12 +83,14 @@ def restore_card(restore: Restore, around: Surroundings) -> QWidget:
         elif restore.left_version is None:
             text = "No file needed putting back"
         line = row(icon_label("history"), ElidedLabel(text, "muted"), (frame("rule"), 1), *controls)
-        return frame("", column(line, margins=(2, 12, 0, 4)))
+        return frame("", column(line, *stayed, margins=(2, 12, 0, 4)))
 
     title = _TITLES[restore.kind]
     if restore.kind is RestoreKind.UNDO and (result.skipped or result.failed):
         title = "Undone, except for some files"
-    heading = column(ElidedLabel(title, "strong"), ElidedLabel(result.summary, "muted"), spacing=2)
+    heading = column(
+        label(title, "strong", wrap=True), label(result.summary, "muted", wrap=True), spacing=2
+    )
     parts: list[Part] = [row(icon_label("history", "accent"), (heading, 1), *controls, spacing=10)]
     for name, files in result.groups.items():
         if files:
@@ -101,7 +105,7 @@ def restore_card(restore: Restore, around: Surroundings) -> QWidget:
     return frame(
         "",
         column(
-            frame("card", column(*parts, spacing=10, margins=(13, 10, 8, 12))),
+            frame("card", column(*parts, *stayed, spacing=10, margins=(13, 10, 8, 12))),
             margins=(0, 10, 0, 6),
         ),
     )

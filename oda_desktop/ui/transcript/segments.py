@@ -38,7 +38,7 @@ def segments(text: str, prose_chars: int = _PROSE_CHARS) -> list[Segment]:
 
     def end_prose() -> None:
         if prose:
-            html = _MARKDOWN.renderer.render(prose, _MARKDOWN.options, {})
+            html = _MARKDOWN.renderer.render(prose, _MARKDOWN.options, {}).rstrip()
             html = html.replace("<table>", '<table cellspacing="0" cellpadding="6">')
             found.append(Segment(prose_start, html.replace("\n</code></pre>", "</code></pre>")))
             prose.clear()

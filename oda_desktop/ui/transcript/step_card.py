@@ -5,12 +5,13 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFrame, QWidget
 
-from oda_desktop.chat.items import Status, Step
+from oda_desktop.chat.items import CommandChanges, Status, Step
 from oda_desktop.tools.outcome import CommandReport
 from oda_desktop.ui.code.rows import Band, Line, Row, patch_rows, plain_rows
 from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.spinner import Spinner
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.transcript.approval import approval
 from oda_desktop.ui.transcript.parts import (
@@ -37,7 +38,7 @@ from oda_desktop.ui.widgets import (
 
 _STATUS = {
     Status.WAITING: ("clock", "muted", "Waiting"),
-    Status.RUNNING: ("loader-circle", "accent", "Running"),
+    Status.RUNNING: ("", "", "Running"),
     Status.ASKING: ("hand", "accent", "Needs approval"),
     Status.DONE: ("check", "success", ""),
     Status.REFUSED: ("ban", "danger", "Refused"),
@@ -122,7 +123,7 @@ class StepCard(QFrame):
                 counts(*step.line_counts) if step.line_counts and _shows_diff(step) else 0,
                 None,
                 label(word, "small") if word else 0,
-                icon_label(icon, color),
+                Spinner() if step.status is Status.RUNNING else icon_label(icon, color),
                 spacing=6,
             )
         )
@@ -210,8 +211,8 @@ class StepCard(QFrame):
         around, step = self._around, self._step
         text = f"$ {step.subject}\n{report.output}"
         parts: list[Part] = [_padded(text_view(around.workers, "Output", text))]
-        names = [around.name(path) for path in report.changed]
-        if notes := command_changes(names, report.complete, around.workers):
+        changes = CommandChanges(report.changed, report.complete)
+        if notes := command_changes(changes, around.session):
             parts += [frame("rule"), column(*notes, spacing=6, margins=(12, 8, 12, 10))]
         return [*parts, *(_note(remark, "small") for remark in step.remarks)]
 

@@ -1,0 +1,112 @@
+"""Large work through the window, and the longest that the UI thread is held up by it."""
+
+import os
+import time
+from functools import partial
+
+from PIL import Image
+from PySide6.QtWidgets import QLineEdit
+
+from oda_desktop.chat.drafts import Draft
+from oda_desktop.ui.code.view import CodeView
+from tests.benchmarks.bench_window import chat_of
+from tests.benchmarks.desk import desk, watched
+from tests.benchmarks.harness import Figure
+from tests.benchmarks.samples import must, source_text, source_tree
+from tests.support import ui
+from tests.support.media import text_pdf
+from tests.support.wire import Reply, call
+
+_FELT_MS = 100
+
+
+def stall(window, work, act):
+    ui.settle(window)
+    elapsed, longest = watched(window, act, window.workers.is_idle)
+    name = f"Longest stall in {work} ({elapsed:,.0f} ms in all)"
+    return Figure(name, longest, "what a person feels", _FELT_MS, at_most=1)
+
+
+def turn(window, server, work, *calls, answer="Done."):
+    server.queue(*([Reply(calls=calls)] if calls else []), answer)
+    figure = stall(window, work, partial(window.view.session.send, Draft("Go on")))
+    assert "Refused" not in (shown := ui.text_of(window)), shown
+    return figure
+
+
+def wait(window, seconds):
+    window.workers.run(window, partial(time.sleep, seconds))
+
+
+def review(window, work):
+    view = window.view
+    yield stall(window, work, partial(view.review, view.session.chat.turn_stretches()[-1]))
+    (comparison,) = ui.shown(window, CodeView, "Comparison")
+    yield stall(window, f"{work}, unfolded", comparison.unfold)
+    view.toggle_review()
+
+
+def bench_large_steps(scratch):
+    with desk(scratch) as (window, server):
+        chat, run = window.view.session.chat, partial(turn, window, server)
+        folder = chat.folder
+        chat.set_mode("Full")
+        text_pdf([f"Page {n}" for n in range(1000)]).write(folder / "long.pdf")
+        yield run("page 991 of a PDF", call("read", file_path="long.pdf", offset=991))
+
+        small = Image.frombytes("RGB", (800, 625), os.urandom(800 * 625 * 3))
+        small.resize((8000, 6250)).save(folder / "photo.jpg")
+        yield run("reading a 50-megapixel photo", call("read_image", file_path="photo.jpg"))
+        attach = partial(window.view.composer.attach_files, [folder / "photo.jpg"])
+        yield stall(window, "attaching it", attach)
+
+        printing = call("shell", command="yes 'a line of output' | head -c 1000000000")
+        yield run("a command that prints 1 GB", printing)
+
+        (folder / "many.py").write_text("".join(f"old = {n}\n" for n in range(100_000)))
+        yield run("replacing 100,000 matches", ui.edit("many.py", "old", "new", replace_all=True))
+        yield stall(window, "unfolding its card", partial(ui.click, window, "Edit many.py, done"))
+        yield from review(window, "its comparison")
+
+        (folder / "code.py").write_text(source_text(4_000_000))
+        yield run("an edit in 100,000 lines", ui.edit("code.py", "# Top", "# New top"))
+        yield from review(window, "its comparison")
+
+        (folder / "line.json").write_text(f'[{"1, " * 3_000_000}"old"]')
+        yield run("an edit in one line of 9 MB", ui.edit("line.json", "old", "new"))
+        yield from review(window, "its comparison")
+
+        reply = "".join(f"{n}. Step **{n}** uses `code`, and more words.\n" for n in range(5000))
+        yield run("a reply of 200 KB", answer=reply)
+        yield stall(window, "showing it again", window.view.transcript.reload)
+        paste = partial(ui.message_box(window).insertPlainText, source_text(500_000))
+        yield stall(window, "pasting 500 KB", paste)
+
+
+def bench_many_files(scratch):
+    with desk(scratch) as (window, _):
+        chat = window.oda.new_chat(scratch / "work")
+        prompt = chat.add_prompt("Change them all")
+        for path in source_tree(chat.folder, 5000):
+            must(chat.call("edit", file_path=path, old_string="# Top", new_string="# New"))
+        chat.settle()
+        yield stall(window, "a chat that changed 5,000 files", partial(window.show_chat, chat.id))
+        yield stall(window, "starting to watch them", partial(wait, window, 2))
+        yield stall(window, "their review pane", partial(window.view.review, None))
+        yield stall(window, "their rewind dialog", partial(window.view.rewind, prompt))
+        dialog = ui.dialog(window, "Rewind to this message")
+        yield stall(window, "Show files", partial(ui.click, dialog, "Show files"))
+        yield stall(window, "rewinding them", partial(ui.click, dialog, "Rewind"))
+        yield stall(window, "undoing that", partial(ui.click, window, "Undo"))
+
+
+def bench_long_history(scratch):
+    with desk(scratch) as (window, server):
+        chat = chat_of(window.oda, scratch / "work", 5000)
+        window.show_chat(chat.id)
+        yield turn(window, server, "a turn after 5,000 items", ui.write("a.txt", "a"))
+        window.view.find_bar.open()
+        for name in ("Find in this chat", "Search chats"):
+            (field,) = ui.shown(window, QLineEdit, name)
+            yield stall(window, name, partial(field.setText, "turn 17"))
+        yield stall(window, "/rewind", window.view.pick_rewind)

@@ -1,0 +1,171 @@
+"""The window: starting, opening, scrolling, streaming and comparing."""
+
+import subprocess
+import sys
+from functools import partial
+from itertools import cycle
+
+from PySide6.QtWidgets import QApplication
+
+from oda_desktop import Oda
+from oda_desktop.chat.events import ItemAdded, TextStreamed
+from oda_desktop.chat.items import Reply
+from oda_desktop.ui.code.view import CodeView
+from tests.benchmarks.desk import desk, watched
+from tests.benchmarks.harness import Figure, medians, timed
+from tests.benchmarks.samples import must, source_text
+from tests.support import ui
+
+_PAINTED = """
+import os, resource
+def painted(*_, **__):
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, flush=True)
+    os._exit(0)
+"""
+_EMPTY_WINDOW = f"""{_PAINTED}
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+class Window(QMainWindow):
+    def paintEvent(self, event):
+        QTimer.singleShot(0, painted)
+application = QApplication([])
+window = Window()
+window.resize(1280, 860)
+window.show()
+application.exec()
+"""
+_ODA = f"""{_PAINTED}
+from oda_desktop.cli import main
+from oda_desktop.ui.window import MainWindow
+MainWindow.start = painted
+main([])
+"""
+_PROSE = "The **total** is summed in `report.py`, and then it is rounded to whole cents. "
+
+
+def bench_start(scratch):
+    """From the process's start to its first finished paint, and its peak memory by then."""
+    with Oda() as oda:
+        for number in range(1000):
+            oda.new_chat(scratch).rename(f"Chat number {number}")
+    memory = {}
+
+    def start(code):
+        # A shell in between, or the child's peak would start at this process's.
+        command = ["sh", "-c", '"$@"; true', "sh", sys.executable, "-c", code]
+        memory[code] = float(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+
+    ours, empty = medians(*(partial(timed, partial(start, c)) for c in (_ODA, _EMPTY_WINDOW)))
+    work, baseline = "Start to first paint with 1,000 chats", "an empty PySide6 window"
+    yield Figure(work, ours, baseline, empty, at_most=2)
+    yield Figure(f"{work}, memory", memory[_ODA], baseline, memory[_EMPTY_WINDOW], "MiB", 2)
+
+
+def chat_of(oda, folder, items):
+    """Turns of five items: a prompt, a read, an edit, a reply and the summary."""
+    chat = oda.new_chat(folder)
+    (path := folder / f"file{chat.id}.py").write_text(f"{source_text(2000)}turn = 0\n")
+    for turn in range(items // 5):
+        chat.add_prompt(f"Go on to turn {turn + 1}")
+        must(chat.call("read", file_path=path))
+        old, new = f"turn = {turn}\n", f"turn = {turn + 1}\n"
+        must(chat.call("edit", file_path=path, old_string=old, new_string=new))
+        chat._state.transcript().add(Reply(f"{_PROSE * 3}\n\n```py\n{new}```"))
+    chat.settle()
+    return chat
+
+
+def bench_long_chat(scratch):
+    """From the click on a chat to its painted end; and twenty pages of scrolling, painted."""
+    with desk(scratch) as (window, _):
+        home = window.view.session.chat
+        chats = [chat_of(window.oda, home.folder, items) for items in (5000, 50)]
+
+        def show(chat):
+            window.show_chat(home.id)
+            ui.settle(window)
+            if session := window.chats.sessions.pop(chat.id, None):
+                session.close()
+            act = partial(window.show_chat, chat.id)
+            return watched(window, act, lambda: window.view.transcript.placed)[0]
+
+        def scroll(chat):
+            show(chat)
+            ui.settle(window)
+            bar = window.view.transcript.verticalScrollBar()
+
+            def pages():
+                for step in [-1] * 4 + [1] * 4:
+                    bar.setValue(bar.value() + step * bar.pageStep())
+                    QApplication.processEvents()
+
+            return timed(pages) / 8
+
+        for work, sample in (("Opening", show), ("Scrolling a page of", scroll)):
+            long, short = medians(*(partial(sample, chat) for chat in chats))
+            yield Figure(f"{work} a 5,000-item chat", long, "a 50-item chat", short, at_most=2)
+
+
+def bench_streaming(scratch):
+    """One token, from its event to its paint, without the batching that spares most of them."""
+    kinds = {
+        "prose": ("", f"{_PROSE * 3}\n\n"),
+        "a list": ("", f"- {_PROSE}\n"),
+        "code": ("```py\n", "    total = round(sum(prices), 2)  # in whole cents\n"),
+    }
+    with desk(scratch) as (window, _):
+        session, ids = window.view.session, iter(range(10**6, 10**7))
+
+        def token(opening, unit, size):
+            reply = Reply(opening + unit * (size // len(unit)), streaming=True, id=next(ids))
+            session._handle(ItemAdded(reply))
+            pieces = cycle(unit[at : at + 4] for at in range(0, len(unit), 4))
+
+            def stream(count):
+                for _ in range(count):
+                    session._handle(TextStreamed(reply.id, next(pieces)))
+                    session._flush()
+                    QApplication.processEvents()
+
+            stream(5)
+            return timed(partial(stream, 60)) / 60
+
+        for name, kind in kinds.items():
+            long, short = medians(*(partial(token, *kind, n) for n in (50_000, 1000)), rounds=3)
+            yield Figure(f"A token after 50 KB of {name}", long, "one at 1 KB", short, at_most=2)
+
+
+def bench_comparison(scratch):
+    """From the click on a changed file to its painted comparison."""
+    with desk(scratch) as (window, _):
+        chat = window.view.session.chat
+        lines = source_text(4_500_000).splitlines(keepends=True)[:100_000]
+        for every in (10_000, 100):
+            old, new = scratch / "old.py", chat.folder / f"every{every}.py"
+            marked = "".join(f"#OLD\n{s}" if n % every == 0 else s for n, s in enumerate(lines))
+            for path in (old, new):
+                path.write_text(marked)
+            chat.add_prompt("Rename")
+            rename = {"old_string": "#OLD", "new_string": "#NEW", "replace_all": True}
+            must(chat.call("edit", file_path=new, **rename))
+            chat.settle()
+            git = partial(
+                subprocess.run, ["git", "diff", "--no-index", old, new], capture_output=True
+            )
+            ours, theirs = medians(partial(compare, window, new), partial(timed, git))
+            work = f"Comparing 100,000 lines with {100_000 // every:,} changes"
+            yield Figure(work, ours, "git diff --no-index", theirs, at_most=3)
+
+
+def compare(window, path):
+    chat = window.view.session.chat
+    window._drop_view()
+    window.show_chat(chat.id)
+    ui.settle(window)
+    views = []
+
+    def click():
+        window.view.review(chat.turn_stretches()[-1], path)
+        views.extend(ui.shown(window, CodeView, "Comparison"))
+
+    return watched(window, click, lambda: views[0].placed)[0]
