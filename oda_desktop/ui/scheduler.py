@@ -20,11 +20,7 @@ class Scheduler(QObject):
     """A new Chat, and the prompt to send in it. No other process gets this run."""
 
     def __init__(
-        self,
-        oda: Oda,
-        workers: Workers,
-        parent: QObject | None,
-        is_running: Callable[[int], bool] = lambda chat_id: False,
+        self, oda: Oda, workers: Workers, parent: QObject, is_running: Callable[[int], bool]
     ) -> None:
         """`is_running` is asked, off the UI thread, whether a chat has a turn under way."""
         super().__init__(parent)
@@ -42,6 +38,11 @@ class Scheduler(QObject):
 
     def _claim_one(self) -> tuple[Chat, str] | None:
         for task in self._schedule.due():
+            if self._oda.models.default() is None:
+                raise OdaError(
+                    f"The scheduled task “{task.job.title}” is waiting for a model. "
+                    "Choose one in Settings."
+                )
             # Runs that take longer than the time between them must not pile up.
             waits = task.last_chat is not None and self._is_running(task.last_chat)
             if not waits and self._schedule.claim(task):

@@ -10,17 +10,13 @@ from oda_desktop.cancellation import Cancellation
 from oda_desktop.models.connecting import Found, connect, detect
 from oda_desktop.models.library import ModelChoice, ModelLibrary
 from oda_desktop.models.providers import Provider, service_of_key
+from oda_desktop.ui.settings.layouts import StackingRow, order_tabs
 from oda_desktop.ui.settings.local_model import LocalModelCard
 from oda_desktop.ui.settings.model_editor import ModelEditor
-from oda_desktop.ui.settings.model_parts import (
-    TaskLine,
-    key_field,
-    key_link,
-    option_card,
-    order_tabs,
-    where_a_key_stays,
-)
-from oda_desktop.ui.widgets import ElidedLabel, button, clear, column, label, row
+from oda_desktop.ui.settings.model_parts import key_field, key_link, option_card, where_a_key_stays
+from oda_desktop.ui.settings.status_line import TaskLine
+from oda_desktop.ui.theme import em
+from oda_desktop.ui.widgets import button, clear, column, label, row
 from oda_desktop.ui.workers import Workers
 
 
@@ -43,8 +39,9 @@ class FirstStart(QWidget):
             "sparkles", "Ready to use", self._found_rows, self._found_status, role="attention"
         )
         self._found_card.hide()
-        local = LocalModelCard(models, workers, prominent=True)
-        local.added.connect(self._adopt)
+        self._local = LocalModelCard(models, workers)
+        self._local.set_prominent(True)
+        self._local.added.connect(self._adopt)
         tour = button("Take the tour", self.tour_requested.emit, icon="play")
         server = button("Connect to my own server…", self._add_server, "flat", "server")
         later = button("Open a folder first…", self.folder_requested.emit, "flat", "folder-open")
@@ -53,9 +50,9 @@ class FirstStart(QWidget):
             column(
                 label(about, "muted", wrap=True),
                 self._found_card,
-                local,
+                self._local,
                 self._service_card(),
-                row(server, later, None, tour),
+                StackingRow(server, later, None, tour),
                 spacing=10,
             )
         )
@@ -86,7 +83,7 @@ class FirstStart(QWidget):
             "cloud",
             "Use an online service",
             label(about, "muted", wrap=True),
-            row(self._services, link, (self._key, 1), go),
+            StackingRow(row(self._services, link, None), (row((self._key, 1), go), 100)),
             self._service_status,
             self._key_note,
         )
@@ -116,16 +113,19 @@ class FirstStart(QWidget):
             what = (
                 f"A key is set in {each.variable}" if each.variable else f"{title} has {each.model}"
             )
-            use = button(f"Use {title}", partial(self._connect, self._found_status, each.provider))
-            self._found_rows.addLayout(row((ElidedLabel(what, "muted"), 1), use))
+            connect_it = partial(self._connect, self._found_status, each.provider)
+            use = button(f"Use {title}", connect_it, "primary" if each is found[0] else "")
+            use.setMinimumWidth(max(em(10), use.sizeHint().width()))
+            self._found_rows.addLayout(row((label(what, wrap=True), 1), use))
         self._found_card.setVisible(bool(found))
+        self._local.set_prominent(not found)
         order_tabs(self)
 
     def _connect_service(self) -> None:
         if key := self._key.text().strip():
             self._connect(self._service_status, self._service(), key)
         else:
-            self._service_status.fail("Paste a key first. Get a key opens the page that makes one.")
+            self._service_status.fail("Paste a key first. If you have none, choose “Get a key”.")
             self._key.setFocus()
 
     def _connect(self, status: TaskLine, provider: Provider, key: str | None = None) -> None:

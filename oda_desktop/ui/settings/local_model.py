@@ -10,8 +10,11 @@ from oda_desktop.models.gguf import gguf_choice
 from oda_desktop.models.library import ModelLibrary
 from oda_desktop.models.recommended import gigabytes
 from oda_desktop.ui.dialogs import pick_files
-from oda_desktop.ui.settings.model_parts import TaskLine, option_card
-from oda_desktop.ui.widgets import button, column, frame, label, row
+from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.settings.layouts import StackingRow
+from oda_desktop.ui.settings.model_parts import option_card
+from oda_desktop.ui.settings.status_line import TaskLine
+from oda_desktop.ui.widgets import button, column, frame, label, row, set_role
 from oda_desktop.ui.workers import Workers
 
 _POLL_MILLISECONDS = 100
@@ -22,22 +25,18 @@ class LocalModelCard(QWidget):
     added = Signal(object)
     """With the ModelChoice that has just been saved."""
 
-    def __init__(self, models: ModelLibrary, workers: Workers, *, prominent: bool = False) -> None:
+    def __init__(self, models: ModelLibrary, workers: Workers) -> None:
         super().__init__()
         self._models = models
         self._installer = models.installer
         model = self._installer.model
-        self._download = button(
-            f"Download {model.name} ({gigabytes(model.size)})",
-            self._start,
-            "primary" if prominent else "",
-            "download",
-        )
+        offer = f"Download {model.name} ({gigabytes(model.size)})"
+        self._download = button(offer, self._start, icon="download")
         pick = button("Choose a GGUF file…", self._pick)
-        self._offer = frame("", row(self._download, pick, None))
+        self._offer = StackingRow(self._download, pick, None)
         self._bar = QProgressBar(maximum=_BAR_STEPS, textVisible=False)
         self._bar.setAccessibleName("Download progress")
-        self._amount = label(role="small")
+        self._amount = label(role="small", wrap=True)
         self._cancel = button("Cancel download", self._installer.cancel)
         gauge = column(self._amount, self._bar, spacing=4)
         self._progress = frame("", row((gauge, 1), self._cancel, spacing=14))
@@ -51,6 +50,10 @@ class LocalModelCard(QWidget):
         )
         body = label(about, "muted", wrap=True), self._offer, self._progress, self._status
         self.setLayout(column(option_card("laptop", "Run a model on this computer", *body)))
+
+    def set_prominent(self, prominent: bool) -> None:
+        set_role(self._download, "primary" if prominent else "")
+        set_icon(self._download, "download", "white" if prominent else "muted")
 
     def refresh(self) -> None:
         running = self._installer.running
@@ -70,7 +73,7 @@ class LocalModelCard(QWidget):
     def _start(self) -> None:
         self._status.clear()
         self._installer.start()
-        self._timer.start()
+        self._timer.start()  # A download may fail before `refresh` sees it running.
         self.refresh()
 
     def _follow(self) -> None:

@@ -1,48 +1,31 @@
 """The Settings page that lists, edits and deletes notes."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from oda_desktop.assistant.loading import AGENTS_FILE, AgentsFile, agents_file
 from oda_desktop.assistant.memory import Memory, Note
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.oda import Oda
 from oda_desktop.ui.dialogs import confirm
-from oda_desktop.ui.settings.memory_skills_schedule import CardsPage, Form, card_frame
-from oda_desktop.ui.widgets import (
-    ElidedLabel,
-    button,
-    icon_button,
-    icon_label,
-    label,
-    one_line,
-    row,
-    set_role,
-)
+from oda_desktop.ui.settings.cards_page import CardsPage, card_frame, card_text, from_home
+from oda_desktop.ui.settings.form import Form, Work, drop_down, field, text_box
+from oda_desktop.ui.widgets import ElidedLabel, button, icon_button, icon_label, one_line, row
 from oda_desktop.ui.workers import Workers
 
 _EVERYWHERE = "All chats"
 
 
 class MemoryPage(CardsPage[Note]):
-    def __init__(self, oda: Oda, workers: Workers, chat: Chat | None = None) -> None:
+    def __init__(self, oda: Oda, workers: Workers, chat: Chat | None) -> None:
         super().__init__(workers, "Notes")
         self._memory = oda.assistant.memory
         self._chat = chat
-        self._agents = label("", "small", wrap=True)
-        self._agents.hide()
-        about = label(
-            "Oda keeps these notes from chat to chat, and sends them to the model with each "
-            "message. A rewind does not undo them.",
-            "muted",
-            wrap=True,
-        )
-        add = button("Add note", partial(self._edit, None), icon="plus")
         self.compose(
-            [row((about, 1), add, spacing=20), self._agents],
+            "Oda sends these notes to the model with each message. A rewind does not undo them.",
+            button("Add note…", partial(self._edit, None), icon="plus"),
             "notebook-pen",
             "No notes yet. Ask Oda to remember something, or add a note here.",
         )
@@ -56,10 +39,10 @@ class MemoryPage(CardsPage[Note]):
         delete = icon_button("trash-2", "Delete note", partial(self._delete, entry))
         for control in (edit, delete):
             control.setAccessibleDescription(entry.text)
-        reach = ElidedLabel(str(entry.folder or _EVERYWHERE), "small")
+        reach = ElidedLabel(from_home(entry.folder) if entry.folder else _EVERYWHERE, "small")
         icon = icon_label("folder" if entry.folder else "user")
         return card_frame(
-            row(icon, 4, (reach, 1), edit, delete, spacing=2), label(entry.text, wrap=True)
+            row(icon, 4, (reach, 1), edit, delete, spacing=2), card_text("Note", entry.text)
         )
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -68,14 +51,12 @@ class MemoryPage(CardsPage[Note]):
             self.workers.run(self, lambda: agents_file(chat.places), self._show_agents)
 
     def _show_agents(self, found: AgentsFile | None) -> None:
-        text = f"This workspace's {AGENTS_FILE} is sent too."
         if found is None:
-            text = f"For longer instructions, put an {AGENTS_FILE} in the workspace."
+            self.status.inform(f"For longer instructions, put an {AGENTS_FILE} in the workspace.")
         elif found.problem:
-            text = f"This workspace's {AGENTS_FILE} is not read: {found.problem}."
-        set_role(self._agents, "error" if found and found.problem else "small")
-        self._agents.setText(text)
-        self._agents.show()
+            self.status.fail(f"This workspace's {AGENTS_FILE} is not read: {found.problem}.")
+        else:
+            self.status.succeed(f"This workspace's {AGENTS_FILE} is sent too.")
 
     def _edit(self, note: Note | None) -> None:
         self.open_form(_NoteForm(self, self.workers, self._memory, note, self._chat))
@@ -97,19 +78,16 @@ class _NoteForm(Form):
         super().__init__(parent, workers, "Edit note" if note else "Add note")
         self._memory = memory
         self._note = note
-        self._text = self.text_box("Note", note.text if note else "", "I write in British English.")
+        self._text = text_box(note.text if note else "", "I write in British English.")
         self._folders = [note.folder] if note else [None, chat.folder] if chat else [None]
-        self._reach = QComboBox()
-        self._reach.setAccessibleName("Used in")
-        self._reach.addItems(
+        self._reach = drop_down(
             [f"Chats in {one_line(f.name or str(f))}" if f else _EVERYWHERE for f in self._folders]
         )
         self._reach.setEnabled(len(self._folders) > 1)
-        self.fields.addRow(label("Used in"), self._reach)
-        self.lay_out()
+        self.lay_out([field("Note", self._text), field("Used in", self._reach)])
+        self._text.setFocus()
 
-    def saving(self) -> Callable[[], object]:
-        text = self._text.toPlainText()
-        if self._note:
-            return partial(self._memory.rewrite, self._note.id, text)
-        return partial(self._memory.add, text, self._folders[self._reach.currentIndex()])
+    def saving(self) -> Work[object]:
+        memory, note, text = self._memory, self._note, self._text.toPlainText()
+        folder = self._folders[self._reach.currentIndex()]
+        return lambda _: memory.rewrite(note.id, text) if note else memory.add(text, folder)

@@ -1,10 +1,11 @@
 """The dialog that adds a model, or changes a saved one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from oda_desktop.cancellation import Cancellation
@@ -15,41 +16,26 @@ from oda_desktop.models.keys import key_variable
 from oda_desktop.models.library import ModelLibrary
 from oda_desktop.models.providers import Provider, checked_address
 from oda_desktop.phrases import counted
-from oda_desktop.ui.dialogs import Dialog
-from oda_desktop.ui.settings.model_parts import (
-    TaskLine,
-    key_field,
-    key_link,
-    order_tabs,
-    where_a_key_stays,
-)
-from oda_desktop.ui.theme import em
-from oda_desktop.ui.widgets import ElidedLabel, Part, button, column, frame, label, row
+from oda_desktop.ui.settings.form import Form, Work, drop_down, field
+from oda_desktop.ui.settings.model_parts import key_field, key_link, where_a_key_stays
+from oda_desktop.ui.widgets import ElidedLabel, button, label
 from oda_desktop.ui.workers import Workers
 
 T = TypeVar("T")
 
 
-class ModelEditor(Dialog):
-    saved = Signal(object)
-    """With the ModelChoice."""
+class ModelEditor(Form):
+    """`saved` carries the ModelChoice."""
 
     def __init__(
         self, parent: QWidget, models: ModelLibrary, workers: Workers, start: ModelChoice | Provider
     ) -> None:
         self._edited = start if isinstance(start, ModelChoice) else None
-        super().__init__(parent, "Edit model" if self._edited else "Add a model")
+        super().__init__(parent, workers, "Edit model" if self._edited else "Add a model")
         self._models = models
         self._listed: dict[str, ModelChoice] = {}
         self._has_keyring: bool | None = None
-        self._make_fields()
-        self._status = TaskLine(workers)
-        test = button("Test connection", self._test)
-        save = self.main_button("Save", self._save)
-        self._status.busy.connect(save.setDisabled)
-        self.compose([self._form, self._status], [test, self.cancel_button(), save])
-        self.setMinimumWidth(em(42))
-        order_tabs(self)
+        self.lay_out(self._make_fields(), button("Test connection", self._test))
 
         provider = start.provider if isinstance(start, ModelChoice) else start
         offered = [provider] if self._edited else [p for p in Provider if p is not Provider.LOCAL]
@@ -66,28 +52,22 @@ class ModelEditor(Dialog):
         self._name.currentTextChanged.connect(self._take_listed)
         workers.run(self, models.keys.can_keep, self._learn_of_keyring)
 
-    def event(self, event: QEvent) -> bool:
-        handled = super().event(event)
-        # A window does not grow by itself when wrapped text needs more lines.
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
-            self.resize(self.width(), self.heightForWidth(self.width()))
-        return handled
-
     @property
     def _provider(self) -> Provider:
         return Provider(self._providers.currentData())
 
-    def _make_fields(self) -> None:
-        self._providers = QComboBox()
+    def _make_fields(self) -> list[QWidget]:
+        self._providers = drop_down()
         self._address = QLineEdit(placeholderText="http://localhost:8000/v1")
         self._key = key_field()
         self._link = key_link(lambda: self._provider)
         self._oda_key = QCheckBox("Send this server the key in ODA_API_KEY")
         self._key_note = label(role="small", wrap=True)
-        self._name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self._name.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self._name = drop_down()
+        self._name.setEditable(True)
+        if typed := self._name.lineEdit():
+            typed.setPlaceholderText("Type its name, or list the models")
+        self._name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         if completer := self._name.completer():
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -98,29 +78,25 @@ class ModelEditor(Dialog):
         self._context_note = label(role="small", wrap=True)
         self._images = QCheckBox("This model accepts images")
 
-        for box in (self._oda_key, self._images):
-            box.setAccessibleName(box.text())
-
-        self._address_row = _field("Address", self._address)
-        self._key_row = _field(
+        self._address_row = field("Address", self._address)
+        self._key_row = field(
             "API key", self._key, self._link, below=[self._oda_key, self._key_note]
         )
-        self._name_row = _field("Model", self._name, button("List models", self._list))
-        self._file_row = _field("File", self._file)
-        self._form = column(
-            _field("Provider", self._providers),
+        self._name_row = field("Model", self._name, button("List models", self._list))
+        self._file_row = field("File", self._file)
+        return [
+            field("Provider", self._providers),
             self._address_row,
             self._key_row,
             self._name_row,
             self._file_row,
-            _field("Context size", self._context, None, below=[self._context_note, self._images]),
-            spacing=12,
-        )
+            field("Context size", self._context, None, below=[self._context_note, self._images]),
+        ]
 
     def _take_provider(self) -> None:
         """The key is cleared too: one typed for another provider must not go to this one."""
         provider = self._provider
-        self._status.clear()
+        self.status.clear()
         self._listed = {}
         self._name.clear()
         self._key.clear()
@@ -192,23 +168,17 @@ class ModelEditor(Dialog):
             context_tokens=self._context.value(),
         )
 
-    def _attempt(
+    def _with_key(
         self,
-        text: str,
-        read: Callable[[], ModelChoice],
+        choice: ModelChoice,
         work: Callable[[ModelLibrary, ModelChoice, str | None, Cancellation], T],
-        done: Callable[[T], object],
-    ) -> None:
-        try:
-            choice, key = read(), self._key.text().strip() or None
-        except OdaError as error:
-            self._status.clear()
-            self._status.fail(str(error))
-        else:
-            self._status.run(text, lambda stop: work(self._models, choice, key, stop), done)
+    ) -> Work[T]:
+        return partial(work, self._models, choice, self._key.text().strip() or None)
 
     def _list(self) -> None:
-        self._attempt("Asking for the models…", self._server, models_at, self._offer)
+        self.attempt(
+            "Asking for the models…", lambda: self._with_key(self._server(), models_at), self._offer
+        )
 
     def _offer(self, choices: list[ModelChoice]) -> None:
         typed = self._name.currentText().strip()
@@ -217,18 +187,16 @@ class ModelEditor(Dialog):
         self._name.setCurrentText(typed or choices[0].name)
         self._listed = {choice.name: choice for choice in choices}
         self._take_listed(self._name.currentText())
-        self._status.succeed(f"Found {counted(len(choices), 'model')}.")
+        self.status.succeed(f"Found {counted(len(choices), 'model')}.")
 
     def _test(self) -> None:
-        answered = "The model answered."
-        self._attempt(
+        self.attempt(
             "Waiting for an answer…",
-            self._choice,
-            try_out,
-            lambda _: self._status.succeed(answered),
+            lambda: self._with_key(self._choice(), try_out),
+            lambda _: self.status.succeed("The model answered."),
         )
 
-    def _save(self) -> None:
+    def saving(self) -> Work[object]:
         edited = self._edited
 
         def save(models: ModelLibrary, choice: ModelChoice, key: str | None, _: object) -> object:
@@ -239,19 +207,4 @@ class ModelEditor(Dialog):
                 models.remove(edited)
             return choice
 
-        self._attempt("Saving…", self._choice, save, self._finish)
-
-    def _finish(self, choice: object) -> None:
-        self.accept()
-        self.saved.emit(choice)
-
-
-def _field(title: str, field: QWidget, *beside: Part, below: Sequence[QWidget] = ()) -> QWidget:
-    """QFormLayout misjudges the height of wrapped text, so the rows are laid out here."""
-    caption = label(title)
-    caption.setBuddy(field)
-    caption.setFixedWidth(em(7))
-    field.setAccessibleName(title)
-    line = row(caption, (field, 1), *beside)
-    notes = column(*below, margins=(em(7) + line.spacing(), 5 if below else 0, 0, 0))
-    return frame("", column(line, notes, spacing=0))
+        return self._with_key(self._choice(), save)

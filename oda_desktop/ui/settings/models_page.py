@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 from oda_desktop.models.library import ModelChoice, ModelLibrary
 from oda_desktop.models.providers import Provider
 from oda_desktop.ui.dialogs import confirm
+from oda_desktop.ui.settings.layouts import order_tabs
 from oda_desktop.ui.settings.local_model import LocalModelCard
 from oda_desktop.ui.settings.model_editor import ModelEditor
-from oda_desktop.ui.settings.model_parts import order_tabs
 from oda_desktop.ui.widgets import (
     ElidedLabel,
     button,

@@ -1,28 +1,19 @@
 """The dialog that sets a scheduled task up, or changes one."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QDate, QTime, Signal
-from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QTimeEdit, QWidget
+from PySide6.QtWidgets import QDateEdit, QLineEdit, QTimeEdit, QWidget
 
 from oda_desktop.assistant.schedule import MODES, ONLY_WHILE_OPEN, Job, Schedule, Task
 from oda_desktop.assistant.timing import WEEKDAYS, Repeat, Timing, shown_time
 from oda_desktop.files.paths import existing_folder
 from oda_desktop.files.places import Mode, starting_mode
 from oda_desktop.ui.dialogs import pick_folder
-from oda_desktop.ui.settings.memory_skills_schedule import Form
-from oda_desktop.ui.widgets import (
-    ElidedLabel,
-    button,
-    column,
-    frame,
-    icon_label,
-    label,
-    row,
-    set_role,
-)
+from oda_desktop.ui.settings.cards_page import from_home
+from oda_desktop.ui.settings.form import Form, Work, drop_down, field, text_box
+from oda_desktop.ui.widgets import ElidedLabel, button, frame, icon_label, label, row, set_role
 from oda_desktop.ui.workers import Workers
 
 
@@ -39,21 +30,18 @@ class TaskForm(Form):
         self._schedule = schedule
         self._task = task
         self._folder: Path | None = None
-        self._prompt = self.text_box(
-            "Prompt", task.job.prompt if task else "", "Sum up this week's notes in summary.md."
+        self._prompt = text_box(
+            task.job.prompt if task else "", "Sum up this week's notes in summary.md."
         )
         self._place = ElidedLabel("None chosen", "muted")
         choose = button("Choose…", partial(pick_folder, self, "Task folder", self._set_folder))
-        self.fields.addRow(label("Folder"), row((self._place, 1), choose))
 
         self._when = _TimingField(task.job.timing if task else Timing(Repeat.DAILY, "09:00"))
         self._first_run = label("", "small", wrap=True)
-        self.fields.addRow(label("Time"), column(self._when, self._first_run, spacing=5))
         self._when.changed.connect(self._preview)
 
-        self._mode = _choice("Mode", MODES)
+        self._mode = drop_down(list(MODES))
         meaning = label("", "small", wrap=True)
-        self.fields.addRow(label("Mode"), column(self._mode, meaning, spacing=5))
         self._mode.currentTextChanged.connect(lambda mode: meaning.setText(MODES[Mode(mode)]))
         self._mode.setCurrentText(task.job.mode if task else Mode.WORKSPACE)
         meaning.setText(MODES[Mode(self._mode.currentText())])
@@ -61,16 +49,25 @@ class TaskForm(Form):
         notice = row(
             icon_label("info", "accent"), (label(ONLY_WHILE_OPEN, wrap=True), 1), margins=10
         )
-        self.lay_out(frame("banner", notice))
+        self.lay_out(
+            [
+                field("Prompt", self._prompt),
+                field("Folder", self._place, choose),
+                field("Time", self._when, below=[self._first_run]),
+                field("Mode", self._mode, below=[meaning]),
+                frame("banner", notice),
+            ]
+        )
+        self._prompt.setFocus()
         if folder := task.job.folder if task else suggested:
             self._set_folder(folder, confirmed=task is not None)
         self._preview()
 
-    def saving(self) -> Callable[[], object]:
+    def saving(self) -> Work[object]:
         prompt, timing = self._prompt.toPlainText(), self._when.timing()
         folder, mode, task = self._folder, Mode(self._mode.currentText()), self._task
 
-        def save() -> None:
+        def save(_: object) -> None:
             job = Job(prompt, existing_folder(folder or ""), timing, mode)
             if task:
                 self._schedule.change(task.id, job)
@@ -81,7 +78,7 @@ class TaskForm(Form):
 
     def _set_folder(self, folder: Path, *, confirmed: bool = False) -> None:
         self._folder = folder
-        self._place.setText(str(folder))
+        self._place.setText(from_home(folder))
         set_role(self._place, "")
         # A folder that holds all of a person's files gets no changes unless they choose so.
         if not confirmed and starting_mode(folder) is Mode.ASK:
@@ -105,8 +102,8 @@ class _TimingField(QWidget):
 
     def __init__(self, timing: Timing) -> None:
         super().__init__()
-        self._repeat = _choice("Repeat", (repeat.capitalize() for repeat in Repeat))
-        self._weekday = _choice("Day of the week", WEEKDAYS)
+        self._repeat = drop_down([repeat.capitalize() for repeat in Repeat], "Repeat")
+        self._weekday = drop_down(WEEKDAYS, "Day of the week")
         self._date = QDateEdit(QDate.currentDate().addDays(1))
         self._date.setDisplayFormat("yyyy-MM-dd")
         self._date.setAccessibleName("Date")
@@ -158,10 +155,3 @@ class _TimingField(QWidget):
         self._clock.setVisible(repeat is not Repeat.CRON)
         self._cron.setVisible(repeat is Repeat.CRON)
         self.changed.emit()
-
-
-def _choice(name: str, options: Iterable[str]) -> QComboBox:
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.addItems(list(options))
-    return box

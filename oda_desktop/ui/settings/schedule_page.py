@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from oda_desktop.assistant.schedule import ONLY_WHILE_OPEN, Task
@@ -11,7 +11,7 @@ from oda_desktop.assistant.timing import shown_time
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.oda import Oda
 from oda_desktop.ui.dialogs import confirm
-from oda_desktop.ui.settings.memory_skills_schedule import CardsPage, card_frame
+from oda_desktop.ui.settings.cards_page import CardsPage, card_frame, card_problem, from_home
 from oda_desktop.ui.settings.schedule_form import TaskForm
 from oda_desktop.ui.widgets import ElidedLabel, button, icon_button, icon_label, label, row
 from oda_desktop.ui.workers import Workers
@@ -34,10 +34,9 @@ class SchedulePage(CardsPage[_Listed]):
         super().__init__(workers, "Scheduled tasks")
         self._schedule = oda.assistant.schedule
         self._folder = chat.folder if chat else None
-        about = label(f"{ONLY_WHILE_OPEN} Each run is a chat of its own.", "muted", wrap=True)
-        add = button("New task", partial(self._edit, None), icon="plus")
         self.compose(
-            [row((about, 1), add, spacing=20)],
+            f"{ONLY_WHILE_OPEN} Each run is a chat of its own.",
+            button("New task…", partial(self._edit, None), icon="plus"),
             "calendar-clock",
             "No tasks yet. Set one up here, or ask Oda to do something at a certain time.",
         )
@@ -56,10 +55,11 @@ class SchedulePage(CardsPage[_Listed]):
 
     def card(self, entry: _Listed) -> QWidget:
         task, job = entry.task, entry.task.job
-        heading = row(ElidedLabel(job.title, "strong"), 6, None, spacing=2)
-        if task.paused or not entry.next_run:
-            state = label("Paused", "warning-badge") if task.paused else label("Finished", "badge")
-            heading.insertWidget(2, state, alignment=Qt.AlignmentFlag.AlignVCenter)
+        heading = row((label(job.title, "strong", wrap=True), 1), 6, spacing=2)
+        if task.paused:
+            heading.addWidget(label("Paused", "warning-badge"))
+        elif not entry.next_run:
+            heading.addWidget(label("Finished", "badge"))
         actions = [("pencil", "Edit task", self._edit), ("trash-2", "Delete task", self._delete)]
         if task.paused:
             actions.insert(0, ("play", "Resume task", self._toggle))
@@ -70,14 +70,16 @@ class SchedulePage(CardsPage[_Listed]):
             control.setObjectName(f"{action.__name__} {task.id}")
             control.setAccessibleDescription(job.title)
             heading.addWidget(control)
-        runs = f"Next run: {entry.next_run or 'none'}  ·  Last run: {entry.last_run or 'never'}"
+        runs = [f"Next run: {entry.next_run}"] if entry.next_run else []
+        runs.append(f"Last run: {entry.last_run or 'never'}")
+        place = ElidedLabel(from_home(job.folder))
         return card_frame(
             heading,
-            row(icon_label("clock"), (ElidedLabel(entry.when), 1)),
-            row(icon_label("folder"), (ElidedLabel(f"{job.folder}  ·  {job.mode}"), 1)),
+            row(icon_label("clock"), (label(entry.when, wrap=True), 1)),
+            row(icon_label("folder"), place, 8, icon_label("shield"), label(job.mode), None),
             2,
-            label(runs, "small", wrap=True),
-            *([label(task.problem, "error", wrap=True)] if task.problem else []),
+            label("  ·  ".join(runs), "small", wrap=True),
+            *([card_problem(task.problem)] if task.problem else []),
         )
 
     def _toggle(self, task: Task) -> None:

@@ -9,8 +9,14 @@ from oda_desktop.assistant.skills import WORKSPACE_SKILLS, Skill
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.oda import Oda
 from oda_desktop.ui.desktop import open_folder
-from oda_desktop.ui.settings.memory_skills_schedule import CardsPage, card_frame
-from oda_desktop.ui.widgets import ElidedLabel, button, check_box, label, row
+from oda_desktop.ui.settings.cards_page import (
+    CardsPage,
+    card_frame,
+    card_problem,
+    card_text,
+    from_home,
+)
+from oda_desktop.ui.widgets import ElidedLabel, Part, button, check_box, label, row
 from oda_desktop.ui.workers import Workers
 
 
@@ -19,18 +25,12 @@ class SkillsPage(CardsPage[Skill]):
         super().__init__(workers, "Skills")
         self._skills = oda.assistant.skills
         self._chat = chat
-        about = label(
-            "A skill is a folder with a SKILL.md that teaches Oda one job. Oda loads it when it "
-            "fits, or when a message starts with /name. It gains no access beyond the chat's mode.",
-            "muted",
-            wrap=True,
-        )
-        reveal = button("Open skills folder", self._open_folder, icon="folder-open")
         self.compose(
-            [row((about, 1), reveal, spacing=20)],
+            "Skills teach Oda a job. It loads one when it fits, or you pick one by typing a slash.",
+            button("Open skills folder", self._open_folder, icon="folder-open"),
             "sparkles",
-            f"No skills yet. Put one in your skills folder, or in {WORKSPACE_SKILLS} in a "
-            "workspace.",
+            "No skills yet. A skill is a folder with a SKILL.md. Put one in your skills folder, "
+            f"or in a workspace's {WORKSPACE_SKILLS}.",
         )
 
     def load(self) -> list[Skill]:
@@ -43,19 +43,20 @@ class SkillsPage(CardsPage[Skill]):
             None,
             margins=(0, 2, 4, 2),
         )
-        place = ElidedLabel(str(entry.folder), "small")
+        place = ElidedLabel(from_home(entry.folder), "small")
         if entry.problem:
             heading.addWidget(label("Broken", "warning-badge"))
-            return card_frame(heading, label(entry.problem, "error", wrap=True), place)
-        if entry.overridden:
-            heading.insertWidget(2, label("The workspace's is used instead", "warning-badge"))
+            return card_frame(heading, card_problem(entry.problem), place)
         switch = check_box("On", entry.enabled)
         switch.setAccessibleName(f"Use {entry.name}")
         switch.setObjectName(f"{entry.name} {entry.in_workspace}")
         switch.toggled.connect(lambda on: self.change(partial(self._skills.set_enabled, entry, on)))
         heading.addWidget(switch)
-        about = label(entry.description, "" if entry.usable else "muted", wrap=True)
-        return card_frame(heading, about, place)
+        parts: list[Part] = [heading, card_text("Description", entry.description), place]
+        if entry.overridden:
+            replaced = "The workspace's skill of this name is used instead."
+            parts.append(label(replaced, "warning", wrap=True))
+        return card_frame(*parts)
 
     def event(self, event: QEvent) -> bool:
         # The user may be back from mending a skill in another program.

@@ -1,17 +1,18 @@
-"""What the pages for memory, skills and scheduled tasks share: a list of cards, and a form."""
+"""A Settings page that lists its entries as cards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from oda_desktop.errors import OdaError
-from oda_desktop.phrases import encodable
 from oda_desktop.ui.dialogs import Dialog
 from oda_desktop.ui.scrolling import RowList
+from oda_desktop.ui.settings.status_line import StatusLine
 from oda_desktop.ui.theme import em
+from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.widgets import Part, column, frame, icon_label, label, row
 from oda_desktop.ui.workers import Workers
 
@@ -22,6 +23,8 @@ class _Cards(RowList):
     def __init__(self, make: Callable[[int], QWidget]) -> None:
         super().__init__()
         self._make = make
+        # It takes the room that is left, so that the page gets no second scroll bar.
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
 
     def make_row(self, index: int) -> QWidget:
         return frame("", column(self._make(index), margins=(0, 0, 2, 8)))
@@ -33,6 +36,7 @@ class CardsPage(QWidget, Generic[T]):
     def __init__(self, workers: Workers, name: str) -> None:
         super().__init__()
         self.workers = workers
+        self.status = StatusLine()
         self._entries: list[T] | None = None
         self._cards = _Cards(lambda index: self.card((self._entries or [])[index]))
         self._cards.setAccessibleName(name)
@@ -46,12 +50,13 @@ class CardsPage(QWidget, Generic[T]):
         """A control with an object name keeps the focus when the cards are made again."""
         raise NotImplementedError
 
-    def compose(self, head: Sequence[Part], icon: str, when_empty: str) -> None:
+    def compose(self, about: str, action: QPushButton, icon: str, when_empty: str) -> None:
+        head = row((label(about, "muted", wrap=True), 1), action, spacing=20)
         words = label(when_empty, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._empty.setLayout(column(row(None, icon_label(icon), None), words, margins=28))
         # The margin matches the list's scroll bar, so that the right edges line up.
-        above = column(*head, self._empty, spacing=12, margins=(0, 0, 13, 0))
+        above = column(head, self.status, self._empty, spacing=12, margins=(0, 0, 13, 0))
         self.setLayout(column(above, (self._cards, 1), spacing=12))
 
     def refresh(self) -> None:
@@ -86,50 +91,24 @@ class CardsPage(QWidget, Generic[T]):
                 again.setFocus()
 
 
-class Form(Dialog):
-    """It stays open until it has saved, so a refusal loses nothing that was typed."""
-
-    def __init__(self, parent: QWidget, workers: Workers, title: str) -> None:
-        super().__init__(parent, title)
-        self.setMinimumWidth(em(40))
-        self.workers = workers
-        self.fields = QFormLayout()
-        self.fields.setHorizontalSpacing(14)
-        self.fields.setVerticalSpacing(10)
-        self.fields.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._problem = label("", "error", wrap=True)
-        self._problem.hide()
-        self._save = self.main_button("Save", self._submit)
-        # Enter alone starts a new line in the text box.
-        QShortcut(QKeySequence("Ctrl+Return"), self, self._save.click)
-
-    def saving(self) -> Callable[[], object]:
-        """Reads the fields, and returns the work that stores them."""
-        raise NotImplementedError
-
-    def lay_out(self, *below: Part) -> None:
-        self.compose([self.fields, *below, self._problem], [self.cancel_button(), self._save])
-
-    def text_box(self, name: str, text: str, hint: str) -> QPlainTextEdit:
-        box = QPlainTextEdit(text, tabChangesFocus=True, placeholderText=hint)
-        box.setAccessibleName(name)
-        box.setFixedHeight(em(7))
-        self.fields.addRow(label(name), box)
-        box.setFocus()
-        return box
-
-    def _submit(self) -> None:
-        self._save.setEnabled(False)
-        self.workers.run(self, self.saving(), lambda _: self.accept(), self._refused, in_order=True)
-
-    def _refused(self, error: Exception) -> None:
-        self._save.setEnabled(True)
-        if not isinstance(error, OdaError):
-            self.workers.failed.emit(error)
-            return
-        self._problem.setText(encodable(str(error)))
-        self._problem.show()
-
-
 def card_frame(*parts: Part) -> QWidget:
     return frame("card", column(*parts, spacing=4, margins=(14, 10, 10, 12)))
+
+
+def card_text(name: str, text: str) -> QWidget:
+    """Unlike a label it breaks a long word, so no part of what the model is sent is hidden."""
+    prose = Prose(name)
+    prose.show_text(text)
+    return prose
+
+
+def card_problem(text: str) -> QWidget:
+    line = StatusLine()
+    holder = frame("", column(line))  # Or the line would show as a window of its own.
+    line.fail(text)
+    return holder
+
+
+def from_home(path: Path) -> str:
+    home = Path.home()
+    return str("~" / path.relative_to(home) if home in path.parents else path)
