@@ -10,7 +10,7 @@ from oda_desktop.files.paths import is_within, real_path
 from oda_desktop.files.places import Places, holds_secrets
 from oda_desktop.files.text import BOM, LF, require_text, with_endings
 
-MAX_LOADED_KIB = 48
+_MAX_LOADED_KIB = 48
 AGENTS_FILE = "AGENTS.md"
 
 
@@ -45,9 +45,9 @@ def load_text(path: Path, bounds: Bounds) -> str:
     if holds_secrets(real):
         raise FileError("it links to a file that usually holds secrets")
     with open_regular(real) as file:
-        data = file.read(MAX_LOADED_KIB * 1024 + 1)
-    if len(data) > MAX_LOADED_KIB * 1024:
-        raise FileError(f"it is larger than {MAX_LOADED_KIB} KiB — move details to other files")
+        data = file.read(_MAX_LOADED_KIB * 1024 + 1)
+    if len(data) > _MAX_LOADED_KIB * 1024:
+        raise FileError(f"it is larger than {_MAX_LOADED_KIB} KiB — move details to other files")
     require_text(data)
     return with_endings(data.removeprefix(BOM), LF).decode()
 

@@ -9,7 +9,7 @@ from oda_desktop.phrases import encodable
 from oda_desktop.store.database import Database
 
 # Every note is sent with every request, so there must be few and short ones.
-MAX_NOTE_CHARS = 500
+_MAX_NOTE_CHARS = 500
 MAX_NOTES = 30
 
 
@@ -68,9 +68,9 @@ def _tidied(text: str) -> str:
     text = " ".join(encodable(text).split())
     if not text:
         raise OdaError("A note needs some text.")
-    if len(text) > MAX_NOTE_CHARS:
+    if len(text) > _MAX_NOTE_CHARS:
         raise OdaError(
-            f"A note may have {MAX_NOTE_CHARS} characters, and this one has {len(text):,}. "
+            f"A note may have {_MAX_NOTE_CHARS} characters, and this one has {len(text):,}. "
             "Shorten it."
         )
     return text

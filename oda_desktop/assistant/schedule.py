@@ -13,7 +13,7 @@ from oda_desktop.files.places import Mode
 from oda_desktop.phrases import encodable
 from oda_desktop.store.database import Database
 
-MAX_PROMPT_CHARS = 10_000
+_MAX_PROMPT_CHARS = 10_000
 MAX_TASKS = 100
 _TITLE_CHARS = 60
 ONLY_WHILE_OPEN = "Tasks run only while Oda is open. A missed task runs once, when Oda next opens."
@@ -86,8 +86,8 @@ class Schedule:
         prompt = encodable(job.prompt).strip()
         if not prompt:
             raise OdaError("A task needs a prompt.")
-        if len(prompt) > MAX_PROMPT_CHARS:
-            raise OdaError(f"A task's prompt may have {MAX_PROMPT_CHARS:,} characters at most.")
+        if len(prompt) > _MAX_PROMPT_CHARS:
+            raise OdaError(f"A task's prompt may have {_MAX_PROMPT_CHARS:,} characters at most.")
         self.first_run(job.timing)
         mode = job.mode if job.mode in MODES else Mode.READ_ONLY
         return replace(job, prompt=prompt, folder=existing_folder(job.folder), mode=mode)

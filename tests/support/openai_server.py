@@ -31,8 +31,7 @@ class OpenAIServer(ModelServer):
     models_path = "/v1/models"
 
     def listing(self):
-        entries = [model if isinstance(model, dict) else {"id": model} for model in self.models]
-        return {"object": "list", "data": [{"object": "model", **entry} for entry in entries]}
+        return {"object": "list", "data": [{"object": "model", **entry} for entry in self.models]}
 
     def error(self, failure):
         kind = "server_error" if failure.status >= 500 else "invalid_request_error"

@@ -22,10 +22,6 @@ def signed(server, text):
     return base64.b64encode(hashlib.sha256(f"{server.origin}{text}".encode()).digest()).decode()
 
 
-def _entries(models):
-    return [model if isinstance(model, dict) else {"id": model} for model in models]
-
-
 class AnthropicServer(ModelServer):
     reply_path = "/v1/messages"
     models_path = "/v1/models"
@@ -37,7 +33,7 @@ class AnthropicServer(ModelServer):
         return super().handle(http, body)
 
     def listing(self):
-        return {"data": _entries(self.models), "has_more": False}
+        return {"data": self.models, "has_more": False}
 
     def error(self, failure):
         kinds = {401: "authentication", 404: "not_found", 429: "rate_limit", 529: "overloaded"}
@@ -203,9 +199,7 @@ class GoogleServer(ModelServer):
 
     def listing(self):
         usual = {"inputTokenLimit": 1_048_576, "supportedGenerationMethods": ["generateContent"]}
-        return {
-            "models": [usual | m | {"name": f"models/{m['id']}"} for m in _entries(self.models)]
-        }
+        return {"models": [usual | m | {"name": f"models/{m['id']}"} for m in self.models]}
 
     def error(self, failure):
         names = {404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE"}
@@ -304,7 +298,7 @@ class LMStudioServer(OpenAIServer):
     models_path = "/api/v0/models"
 
     def listing(self):
-        return {"data": [{"type": "llm", "state": "not-loaded"} | m for m in _entries(self.models)]}
+        return {"data": [{"type": "llm", "state": "not-loaded"} | m for m in self.models]}
 
 
 PROVIDERS = {

@@ -143,7 +143,7 @@ class ModelServer(LoopbackServer):
         self.rejections = []
         self.respond = respond
         self.key = key
-        self.models = list(models)
+        self.models = [model if isinstance(model, dict) else {"id": model} for model in models]
         self._replies = deque(replies)
         self._pauses = []
 

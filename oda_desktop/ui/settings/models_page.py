@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
 from oda_desktop.models.library import ModelChoice, ModelLibrary
@@ -28,8 +27,6 @@ _CRAMPED_CONTEXT = 8192
 
 
 class ModelsPage(QWidget):
-    changed = Signal()
-
     def __init__(self, models: ModelLibrary, workers: Workers) -> None:
         super().__init__()
         self._models = models
@@ -38,9 +35,11 @@ class ModelsPage(QWidget):
         self._add = button("Add a model…", partial(self._edit, Provider.ANTHROPIC), icon="plus")
         self._local = LocalModelCard(models, workers)
         self._local.added.connect(self._note_change)
-        about = label("New chats start with the default. Any chat can switch.", "muted", wrap=True)
+        about = label("A chat uses the default, unless you pick another in it.", "muted", wrap=True)
         saved = frame("card", self._rows)
-        self.setLayout(column(row((about, 1), self._add), saved, 4, self._local, None, spacing=10))
+        self.setLayout(
+            column(row((about, 1), self._add, spacing=20), saved, 4, self._local, None, spacing=10)
+        )
         self._show_saved()
 
     def _show_saved(self) -> None:
@@ -59,7 +58,9 @@ class ModelsPage(QWidget):
         facts = [choice.place, f"{choice.context_tokens:,} tokens"]
         facts.append("text and images" if choice.accepts_images else "text only")
         words = column(
-            ElidedLabel(choice.name, "strong"), ElidedLabel(" · ".join(facts), "small"), spacing=2
+            ElidedLabel(choice.name, "strong"),
+            label(" · ".join(facts), "small", wrap=True),
+            spacing=2,
         )
         if warning := self._warning(choice):
             note = label(warning, "small", wrap=True)
@@ -73,7 +74,7 @@ class ModelsPage(QWidget):
         edit = icon_button("pencil", f"Edit {choice.name}", partial(self._edit, choice))
         remove = icon_button("trash-2", f"Remove {choice.name}", partial(self._remove, choice))
         controls = column(None, standing, None, spacing=0)
-        return row((words, 1), controls, 4, edit, remove, spacing=2, margins=(0, 9, 0, 9))
+        return row((words, 1), 8, controls, 4, edit, remove, spacing=2, margins=(0, 9, 0, 9))
 
     def _warning(self, choice: ModelChoice) -> str:
         if self._models.keys.is_held(choice.base_url):
@@ -111,4 +112,3 @@ class ModelsPage(QWidget):
         self._add.setFocus()  # The button that had the focus is about to go.
         self._show_saved()
         self._local.refresh()
-        self.changed.emit()
