@@ -118,7 +118,7 @@ class ChatState:
         row = self.database.row(
             "SELECT items.id, kind, data FROM items JOIN versions ON versions.id = version_id"
             " WHERE chat_id = ? AND items.id = ?",
-            (self.id, item_id),
+            (self.id, str(item_id)),
         )
         item = row and item_from(row)
         if not isinstance(item, kind):

@@ -69,7 +69,7 @@ class Versions:
     def left_at(self, version_id: int | str) -> int | None:
         """The position that has the version's files. None if the files are its own now."""
         sql = "SELECT left_at FROM versions WHERE id = ? AND chat_id = ?"
-        row = self._database.row(sql, (version_id, self._chat_id))
+        row = self._database.row(sql, (str(version_id), self._chat_id))
         if row is None:
             raise OdaError(f"This chat has no version {version_id}.")
         left_at: int | None = row[0]

@@ -35,8 +35,8 @@ class Replacement:
     @contextmanager
     def staged(self, data: bytes, attributes: Attributes | None) -> Iterator[int]:
         """Write the temporary file, and yield its descriptor for the caller to sync."""
-        if self.new_folder:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        for folder in reversed(self._new_folders()):
+            folder.mkdir(exist_ok=True)
         # Private until it has the old file's own mode.
         mode = 0o600 if attributes else 0o666
         with open(self.temporary, "xb", opener=partial(os.open, mode=mode)) as file:
@@ -47,19 +47,22 @@ class Replacement:
             yield file.fileno()
 
     def folders(self) -> list[Path]:
-        """The folders whose listings change, innermost first."""
-        if self.new_folder is None:
-            return [self.path.parent]
-        parents = list(self.path.parents)
-        return parents[: parents.index(self.new_folder) + 2]
+        """The folders whose listings change."""
+        return [*self._new_folders(), (self.new_folder or self.path).parent]
 
     def discard(self) -> None:
         """Remove whatever `staged` made."""
         with suppress(OSError):
             self.temporary.unlink()
-        for folder in self.folders()[:-1]:
+        for folder in self._new_folders():
             with suppress(OSError):
                 folder.rmdir()
+
+    def _new_folders(self) -> list[Path]:
+        """Innermost first."""
+        if self.new_folder is None:
+            return []
+        return list(self.path.parents[: len(self.path.parts) - len(self.new_folder.parts)])
 
 
 def sync_folder(folder: Path) -> None:

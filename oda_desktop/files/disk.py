@@ -78,11 +78,32 @@ def current_digest(path: Path) -> str | None:
     hasher = blake3()
     try:
         with open_regular(path) as file:
-            for piece in iter(partial(file.read, MIB // 4), b""):
+            for piece in _pieces(file):
                 hasher.update(piece)
     except (FileNotFoundError, NotADirectoryError):
         return None
     return hasher.hexdigest()
+
+
+def still_holds(path: Path, data: bytes | None) -> bool:
+    """Also notices a save that comes while a large file is being compared."""
+    if data is None:
+        return current_digest(path) is None
+    try:
+        with open_regular(path) as file:
+            opened, position = os.fstat(file.fileno()), 0
+            for piece in _pieces(file):
+                if not data.startswith(piece, position):
+                    return False
+                position += len(piece)
+            return position == len(data) and signature(os.lstat(path)) == signature(opened)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def signature(status: os.stat_result) -> tuple[int, int, int]:
+    """What a save changes."""
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def extended_attributes(descriptor: int) -> dict[str, str]:
@@ -90,6 +111,10 @@ def extended_attributes(descriptor: int) -> dict[str, str]:
         with suppress(OSError):  # Not every file system has them.
             return {name: os.getxattr(descriptor, name).hex() for name in os.listxattr(descriptor)}
     return {}
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(file.read, MIB // 4), b"")
 
 
 def _require_regular(status: os.stat_result) -> None:

@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
+from operator import add
 
-from oda_desktop.files.text import CRLF, LF, has_crlf, with_endings
+from oda_desktop.files.text import CRLF, LF, has_crlf, split_lines, with_endings, without_ending
 
 Span = tuple[int, int]
 
@@ -107,10 +108,25 @@ def replace_spans(data: bytes, spans: Iterable[Span], new: bytes, *, fit_endings
         if fit_endings and start > line_end:
             ending = ending_at(data, start)
             line_end = found if (found := data.find(LF, start)) >= 0 else len(data)
-        pieces += view[position:start], forms[ending] if fit_endings else new
+        fitted = forms[ending] if fit_endings else new
+        if fit_endings and 0 < data.count(CRLF, start, end) < data.count(LF, start, end):
+            fitted = _with_endings_of(data[start:end], new)
+        pieces += view[position:start], fitted
         position = end
     pieces.append(view[position:])
     return b"".join(pieces)
+
+
+def _with_endings_of(old: bytes, new: bytes) -> bytes:
+    """For text that mixes endings: each new line takes that of the line which it replaces."""
+    ended = split_lines(old)[: old.count(LF)]
+    endings = [CRLF if line.endswith(CRLF) else LF for line in ended]
+    *lines, rest = with_endings(new, LF).split(LF)
+    # Lines that stay as they were at the end are counted from there, the others from the start.
+    pairs = zip(reversed(ended), reversed(lines), strict=False)
+    same = sum(takewhile(bool, (without_ending(before) == after for before, after in pairs)))
+    changed = [endings[min(number, len(endings) - 1)] for number in range(len(lines) - same)]
+    return b"".join(map(add, lines, changed + endings[len(endings) - same :])) + rest
 
 
 def ending_at(data: bytes, offset: int) -> bytes:

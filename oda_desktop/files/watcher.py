@@ -10,6 +10,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from oda_desktop.files.disk import signature
+
 _SETTLE_SECONDS = 0.05
 _RESCAN_SECONDS = 1.5
 # Each watched folder costs threads and one of the user's few inotify instances.
@@ -94,4 +96,4 @@ def _signature(path: Path) -> object:
         status = os.lstat(path)
     except OSError as error:
         return error.errno
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return signature(status), status.st_ctime_ns

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from oda_desktop.errors import FileError, OdaError, StoreError
 from oda_desktop.files.atomic import Replacement, sync_folder
-from oda_desktop.files.disk import current_digest
+from oda_desktop.files.disk import current_digest, still_holds
 from oda_desktop.files.paths import resolves_to_itself
 from oda_desktop.files.places import require_unprotected
 from oda_desktop.record.copies import Copies
@@ -191,7 +191,7 @@ def _stage(jobs: list[_Job], failures: dict[Path, Failure]) -> None:
 def _swap(change: Change, replacement: Replacement) -> None:
     # The user may have saved since the file was read.
     require_in_place(change.path)
-    if current_digest(change.path) != change.before.digest:
+    if not still_holds(change.path, change.before.data):
         raise ChangedMeanwhile
     if change.after is None:
         os.unlink(change.path)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oda_desktop.errors import FileError, OdaError, reason_for
+from oda_desktop.errors import OdaError, reason_for
 from oda_desktop.files.disk import MIB, take_snapshot
 from oda_desktop.files.merge import Conflict
 from oda_desktop.record.drafting import Change
@@ -129,7 +129,7 @@ class _Restore:
                 change = self._change_for(file)
             except Conflict:
                 self._skip(file, CANNOT_MERGE)
-            except (OSError, FileError) as error:
+            except (OSError, OdaError) as error:
                 _note_failure(self._result, file.path, error)
             else:
                 batch.append(change)

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from oda_desktop.errors import StoreError
+
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
@@ -19,7 +21,14 @@ def encode(value: object) -> str:
 
 def decode(kind: type[T], text: str, **fields: object) -> T:
     """`fields` are those of the dataclass that were stored beside the text."""
-    return cast(T, _adapter(cast(Any, kind)).validate_python(json.loads(text) | fields))
+    try:
+        return cast(T, _adapter(cast(Any, kind)).validate_python(json.loads(text) | fields))
+    except (ValueError, TypeError):
+        # The cause is left out, since pydantic's message quotes the text.
+        raise StoreError(
+            f"Oda's database is damaged: a stored {kind.__name__} cannot be read. "
+            "Put back a backup of it, or move it away to start afresh."
+        ) from None
 
 
 def _plain(value: object) -> object:

@@ -9,7 +9,7 @@ from oda_desktop.errors import FileError, Refusal
 from oda_desktop.files.diff import Patch, diff
 from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, Snapshot, digest_of, take_snapshot
 from oda_desktop.files.places import Mode, holds_secrets
-from oda_desktop.files.text import BOM, LF, require_text
+from oda_desktop.files.text import BOM, LF, require_text, with_endings
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.record import ChangedMeanwhile
 from oda_desktop.tools.context import Context, Target
@@ -63,6 +63,19 @@ def require_file_name(target: Target, argument: str) -> None:
 def require_editable_size(size: int) -> None:
     if size > MAX_EDITED_BYTES:
         raise FileError(f"it would grow past the {MAX_EDITED_BYTES // MIB} MiB that Oda changes")
+
+
+def line_ending_hint(text: bytes, old: bytes) -> str:
+    """A second line for a refusal, if only line endings keep `old` from matching."""
+    text, old = with_endings(text, LF), with_endings(old, LF)
+    if old in text:
+        return (
+            "\nOnly the line endings differ (CRLF against LF). Give them as the file has them, "
+            "or as LF in the edit tool, where that matches both."
+        )
+    if old in text.replace(b"\r", LF):
+        return "\nOnly the line endings differ: the file has a lone CR there. Give it as \\r."
+    return ""
 
 
 def _attempt(

@@ -69,6 +69,11 @@ class Context:
             path = real_path(named)
         except OSError as error:
             raise Refusal(f'cannot use "{argument}": {reason_for(error)}') from error
+        except UnicodeEncodeError:
+            raise Refusal(
+                f'cannot use "{argument}": this system\'s locale cannot spell that name — '
+                "start Oda in a UTF-8 locale"
+            ) from None
         return Target(named, path, shown_path(path, self.places.folder))
 
     def require_readable(self, target: Target) -> None:

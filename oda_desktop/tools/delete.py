@@ -1,10 +1,12 @@
 """The `delete` tool: remove one file, keeping a copy for rewind."""
 
+from dataclasses import replace
+
 from oda_desktop.record.drafting import Change
 from oda_desktop.tools.changing import approve_change
 from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Outcome
-from oda_desktop.tools.removing import locate_source, with_removal
+from oda_desktop.tools.removing import locate_source, whole_file_patch, with_removal
 from oda_desktop.tools.tool import Arguments, Filled, Tool
 
 
@@ -16,8 +18,9 @@ def delete(context: Context, arguments: DeleteArguments) -> Outcome:
     target = locate_source(context, arguments.file_path, "delete")
 
     def carry_out(removal: Change) -> None:
-        approve_change(context, target, f"Delete {target.shown}?", removal.patch)
-        context.record.apply_one(removal)
+        patch = whole_file_patch(removal.before.data or b"", added=False)
+        approve_change(context, target, f"Delete {target.shown}?", patch)
+        context.record.apply_one(replace(removal, patch=patch))
 
     with_removal(context, target, "delete", carry_out)
     return Outcome(f"Deleted {target.shown}.")

@@ -3,7 +3,7 @@
 from oda_desktop.errors import Refusal
 from oda_desktop.files.matching import find_matches, replace_all, replace_spans
 from oda_desktop.files.text import LF, with_endings
-from oda_desktop.tools.changing import Needs, change_text, require_editable_size
+from oda_desktop.tools.changing import Needs, change_text, line_ending_hint, require_editable_size
 from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Outcome
 from oda_desktop.tools.tool import Arguments, Filled, Tool
@@ -45,7 +45,8 @@ def edit(context: Context, arguments: EditArguments) -> Outcome:
                 )
             result = replace_spans(text, matches.spans, new, fit_endings=True)
         if not replaced:
-            raise target.refusal("edit", "old_string does not occur in the file")
+            hint = line_ending_hint(text, old)
+            raise target.refusal("edit", f"old_string does not occur in the file{hint}")
         if result == text:
             raise target.refusal(
                 "edit",

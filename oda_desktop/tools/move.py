@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from oda_desktop.errors import FileError, OdaError, StoreError, reason_for
 from oda_desktop.files.atomic import Replacement
-from oda_desktop.files.disk import Snapshot, current_digest
+from oda_desktop.files.diff import Patch
+from oda_desktop.files.disk import MIB, Snapshot, still_holds
 from oda_desktop.files.places import holds_secrets
+from oda_desktop.files.text import count_lines, is_text
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.record import ChangedMeanwhile, Record
 from oda_desktop.tools.changing import approve_change, require_file_name
@@ -41,12 +43,12 @@ def move(context: Context, arguments: MoveArguments) -> Outcome:
     def carry_out(removal: Change) -> None:
         _require_free(source, target)
         data, attributes = removal.before.data or b"", removal.before.attributes
-        creation = replace(removal, path=target.path, before=Snapshot(), after=data, patch=None)
+        creation = replace(removal, path=target.path, before=Snapshot(), after=data)
         require_recordable(context, creation)
-        patch = whole_file_patch(data, added=True)
-        creation = replace(creation, patch=patch, attributes=attributes)
+        added, removed = _patches(data)
+        creation = replace(creation, patch=added, attributes=attributes)
         approve_change(context, source, f"Move {source.shown} to {target.shown}?", None)
-        _apply_both(context.record, creation, removal)
+        _apply_both(context.record, creation, replace(removal, patch=removed))
         if removal.before.other_names:
             remarks.append("The file had other hard links, and is now separate from them.")
 
@@ -55,6 +57,14 @@ def move(context: Context, arguments: MoveArguments) -> Outcome:
         context.reads.put(target.path, reading)
     text = "\n".join((f"Moved {source.shown} to {target.shown}.", *remarks))
     return Outcome(text, f"to {target.shown}", remarks=tuple(remarks))
+
+
+def _patches(data: bytes) -> tuple[Patch | None, Patch | None]:
+    """Of the new file and the old. Each repeats the copy, so a large file keeps only counts."""
+    if len(data) > MIB and is_text(data):
+        lines = count_lines(data)
+        return Patch(added=lines), Patch(removed=lines)
+    return whole_file_patch(data, added=True), whole_file_patch(data, added=False)
 
 
 def _require_free(source: Target, target: Target) -> None:
@@ -71,7 +81,7 @@ def _require_free(source: Target, target: Target) -> None:
 def _apply_both(record: Record, creation: Change, removal: Change) -> None:
     """The new file is durable before the old one goes, so a crash leaves both, never neither."""
     with record.journal.locked():
-        if current_digest(removal.path) != removal.before.digest:
+        if not still_holds(removal.path, removal.before.data):
             raise ChangedMeanwhile
         status = os.stat(removal.path)
         new_folders = Replacement.of(creation.path)

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from oda_desktop.errors import Refusal
 from oda_desktop.files.matching import ending_at, find_matches, replace_spans
 from oda_desktop.files.text import LF, count_lines, split_lines, with_endings, without_ending
-from oda_desktop.tools.changing import Needs, change_text, require_file_name
+from oda_desktop.tools.changing import Needs, change_text, line_ending_hint, require_file_name
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome
 from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool, empty, missing, quoted
@@ -127,16 +127,10 @@ def _str_replace(context: Context, target: Target, arguments: EditorArguments) -
             raise _absent(target)
         matches = find_matches(text, old, any_ending=False)
         if not matches.spans:
-            message = (
+            raise Refusal(
                 f"No replacement was performed, old_str `{quoted(old_str)}` did not appear "
-                f"verbatim in {target.shown}."
+                f"verbatim in {target.shown}.{line_ending_hint(text, old)}"
             )
-            if with_endings(old, LF) in with_endings(text, LF):
-                message += (
-                    "\nOnly the line endings differ (CRLF against LF). Give them as the file has "
-                    "them, or use the edit tool, where LF matches both."
-                )
-            raise Refusal(message)
         if len(matches.spans) > 1:
             raise Refusal(
                 f"No replacement was performed. Multiple occurrences of old_str `{quoted(old_str)}`"

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from oda_desktop.errors import FileError
@@ -53,8 +52,13 @@ def whole_file_patch(data: bytes, *, added: bool) -> Patch | None:
 
 def require_recordable(context: Context, change: Change) -> None:
     """Refuse now what the record would, before the user is asked or half of a move is made."""
-    record = context.record
-    draft(change, record.log, record.copies, context.settings.get(Limits), context.places.folder)
+    record, limits, folder = context.record, context.settings.get(Limits), context.places.folder
+    # Compressing on trial is the costly part, and needless while there is ample room.
+    ample = (
+        2 * len(change.before.data or b"") + MIB < limits.chat_bytes - record.copies.stored_bytes()
+    )
+    if limits.leaves_out(change.path, folder) or not ample:
+        draft(change, record.log, record.copies, limits, folder)
 
 
 def _removal(context: Context, path: Path) -> Change:
@@ -75,4 +79,4 @@ def _removal(context: Context, path: Path) -> Change:
         raise ChangedMeanwhile
     change = Change(path, before, None, context.step_id, needs_copy=True)
     require_recordable(context, change)
-    return replace(change, patch=whole_file_patch(before.data, added=False))
+    return change

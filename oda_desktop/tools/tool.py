@@ -52,14 +52,14 @@ class Tool(Generic[A]):
             return self.arguments.model_validate(given)
         except ValidationError as error:
             command = raw.get("command") if "old_str" in self.arguments.model_fields else None
-            command = command if isinstance(command, str) else self.name
+            command = command if command and isinstance(command, str) else self.name
             raise Refusal(self._explain(error.errors()[0], command)) from None
 
     def _explain(self, error: ErrorDetails, command: str) -> str:
         name = str(error["loc"][0]) if error["loc"] else ""
         if error["type"] == "missing":
             return missing(name, command)
-        if error["type"] == "string_too_short":
+        if error["type"] in ("string_too_short", "literal_error") and error["input"] == "":
             return empty(name, command)
         if error["type"] == "extra_forbidden" or not name:
             known = ", ".join(self.arguments.model_fields)
@@ -69,7 +69,7 @@ class Tool(Generic[A]):
 
 def parse_arguments(text: str) -> dict[str, Any]:
     try:
-        raw = json.loads(text or "{}")
+        raw = json.loads(text or "{}", parse_float=_number)
     except (ValueError, RecursionError):
         raise Refusal(
             "The arguments are not valid JSON, or were cut off, so nothing ran. "
@@ -91,6 +91,12 @@ def empty(name: str, command: str) -> str:
 def quoted(text: str) -> str:
     """An argument, short enough to repeat in a message."""
     return text if len(text) <= _QUOTED_CHARS else f"{text[:_QUOTED_CHARS]}... (cut)"
+
+
+def _number(text: str) -> int | float:
+    """JSON Schema counts 5.0 as an integer."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _require_writable(name: str, value: str) -> None:

@@ -10,7 +10,9 @@ from pathlib import Path
 def discover():
     """Each benchmark by its name, `module.function` without the prefixes."""
     found = {}
-    for path in sorted(Path(__file__).parent.glob("bench_*.py")):
+    # The record goes first: on a virtual disk, syncs stay slow for a while after heavy writing.
+    paths = Path(__file__).parent.glob("bench_*.py")
+    for path in sorted(paths, key=lambda path: (path.stem != "bench_record", path)):
         module = importlib.import_module(f"{__package__}.{path.stem}")
         for name, function in vars(module).items():
             if name.startswith("bench_"):
@@ -36,6 +38,7 @@ def main():
                 os.environ["ODA_HOME"] = os.path.join(scratch, "oda")
                 for figure in benchmark(Path(scratch).resolve()):
                     print(f"  {figure}", flush=True)
+            os.sync()  # Or the next one would wait for this one's deletions.
 
 
 if __name__ == "__main__":

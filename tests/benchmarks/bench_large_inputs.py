@@ -3,6 +3,7 @@
 import subprocess
 import tracemalloc
 from functools import partial
+from itertools import pairwise
 
 from oda_desktop import Oda
 from tests.benchmarks.harness import Figure, medians, timed
@@ -12,6 +13,7 @@ BARE = "a bare durable write"
 
 
 def bench_2_gb_log(scratch):
+    """A window near the end of a cached log. Memory is Python's peak, by tracemalloc."""
     block = source_text(1_000_000).encode()
     with open(log := scratch / "big.log", "wb") as file:
         file.writelines([block] * 2000)
@@ -20,6 +22,7 @@ def bench_2_gb_log(scratch):
 
 
 def bench_enormous_line(scratch):
+    """Reading it, and replacing one word in it. One round each."""
     text = b"left" + source_text(1_000_000).replace("\n", ";").encode() * 200
     durable_write(path := scratch / "line.txt", text)
     with Oda(scratch / "data") as oda:
@@ -29,6 +32,7 @@ def bench_enormous_line(scratch):
 
 
 def bench_replace_all(scratch):
+    """A match on each of 100,000 lines or, "far apart", on every ninth of 900,000."""
     lines = source_text(3_700_000).splitlines()[:100_000]
     with Oda(scratch / "data") as oda:
         chat = oda.new_chat(scratch)
@@ -39,6 +43,7 @@ def bench_replace_all(scratch):
 
 
 def bench_full_rewrite(scratch):
+    """A `write` whose lines all differ, with its copy and patch, against git's diff alone."""
     texts = [source_text(3_700_000, seed) for seed in (1, 2)]
     for number, text in enumerate(texts):
         (scratch / f"{number}.py").write_text(text)
@@ -57,6 +62,7 @@ def bench_full_rewrite(scratch):
 
 
 def bench_5000_file_rewind(scratch):
+    """One turn edits 5,000 files of 2 KB. The summary and the rewind are timed once."""
     files = source_tree(scratch / "work", 5000)
     with Oda(scratch / "data") as oda:
         chat = oda.new_chat(scratch / "work")
@@ -76,6 +82,23 @@ def bench_5000_file_rewind(scratch):
     yield Figure("Summing up a turn of 5,000 files", summing_up, "reading them", reading)
     yield Figure("Planning its rewind", planning, "reading them", reading)
     yield Figure("Running it", rewinding, f"{BARE} of each", writing)
+
+
+def bench_1000_moves(scratch):
+    """Each file takes the place of the one before, which ties all together. Timed once."""
+    files = source_tree(scratch / "work", 1000)
+    places = [scratch / "work" / "first.py", *files]
+    with Oda(scratch / "data") as oda:
+        chat = oda.new_chat(scratch / "work")
+        prompt = chat.add_prompt("Next")
+        for new, old in pairwise(places):
+            must(chat.call("move", file_path=old, new_path=new))
+        chat.settle()
+        results = []
+        rewinding = timed(lambda: results.append(chat.rewind(prompt.id)))
+        assert len(results[0].restored) == len(files)
+    writing = timed(lambda: [durable_write(path, path.read_bytes()) for path in files])
+    yield Figure("Rewind of a chain of 1,000 moves", rewinding, f"{BARE} of each", writing)
 
 
 def _reading(what, chat, path, offset=1):

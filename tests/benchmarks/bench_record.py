@@ -1,16 +1,33 @@
-"""Steps, rewinds and their storage, against checkpoints kept in a shadow git repository."""
+"""Steps, rewinds and their storage, against checkpoints kept in a shadow git repository.
+
+Shadow git runs `git add -A` and `git write-tree` after a step, and the same followed by
+`git read-tree --reset -u` to restore. It syncs nothing. So each figure is followed by its floor:
+the writes, syncs and renames that a durable change needs, with no other work, in the same rounds.
+"""
 
 import itertools
 import os
 import subprocess
+import sys
+from contextlib import ExitStack
 from functools import partial
 
 from oda_desktop import Oda
 from oda_desktop.files.atomic import sync_folder
+from oda_desktop.files.disk import digest_of
+from oda_desktop.record.copies import compress
 from tests.benchmarks.harness import Figure, medians, timed
 from tests.benchmarks.samples import durable_write, must, source_text, source_tree
 
 _numbers = itertools.count()
+_FIRST_STEP = """
+import sys
+from oda_desktop import Oda
+with Oda(sys.argv[1]) as oda:
+    chat = oda.new_chat(sys.argv[2])
+    chat.add_prompt("Next")
+    assert chat.call("edit", file_path="a.txt", old_string="x", new_string="xy").ok
+"""
 
 
 class ShadowGit:
@@ -51,27 +68,35 @@ def plain_edit(path):
 
 
 def bench_1000_files(scratch):
+    """An edit step with its copy, and a rewind of 10 files, among 1,000 files of 2 KB."""
     files = source_tree(scratch / "work", 1000)
     git = ShadowGit(scratch / "shadow", scratch / "work")
     with Oda(scratch / "data") as oda:
         chat = oda.new_chat(scratch / "work")
-        yield _step(chat, git, files, at_most=1 / 5)
-        yield _rewind(chat, git, files, 10, at_most=1 / 2)
-        yield from _floors(scratch, chat, files)
+        yield from _step(chat, git, files, at_most=1 / 5)
+        yield from _rewind(chat, git, files, 10, at_most=1 / 2)
 
 
 def bench_50000_files(scratch):
+    """The same among 50,000 files, a rewind of 500, and the space that 100 prompts take.
+
+    The space is that of the whole data folder, against the whole shadow repository.
+    """
     files = source_tree(scratch / "work", 50_000)
     git = ShadowGit(scratch / "shadow", scratch / "work")
     yield _space(scratch, git, files)
     with Oda(scratch / "data") as oda:
         chat = oda.new_chat(scratch / "work")
-        yield _step(chat, git, files, at_most=1 / 100)
-        yield _rewind(chat, git, files, 10, at_most=1 / 40)
-        yield _rewind(chat, git, files, 500, at_most=1 / 2, rounds=3)
+        yield from _step(chat, git, files, at_most=1 / 100, rounds=9)
+        yield from _rewind(chat, git, files, 10, at_most=1 / 40, rounds=9)
+        yield from _rewind(chat, git, files, 500, at_most=1 / 2, rounds=3)
 
 
 def bench_10_mb_file(scratch):
+    """The first edit after a prompt, against read, replace, write, fsync and rename.
+
+    The floor adds to that baseline only two hashes and a compressed, durable copy.
+    """
     (scratch / "work").mkdir()
     ours, bare = scratch / "work" / "ours.py", scratch / "work" / "bare.py"
     for path in (ours, bare):
@@ -86,11 +111,43 @@ def bench_10_mb_file(scratch):
         def bare_edit():
             durable_write(bare, bare.read_bytes().replace(b"# Top\n", b"# Top\nx = 1\n"))
 
-        cost, baseline = medians(first_edit, partial(timed, bare_edit), rounds=15)
+        def least():
+            old = bare.read_bytes()
+            durable_write(scratch / "copy", digest_of(old).encode() + compress(old))
+            durable_write(bare, new := old.replace(b"# Top\n", b"# Top\nx = 1\n"))
+            digest_of(new)
+
+        cost, baseline, floor = medians(
+            first_edit, partial(timed, bare_edit), partial(timed, least), rounds=15
+        )
     yield Figure("First edit of a 10 MB file", cost, "a bare durable write", baseline, at_most=2)
+    yield Figure("Its floor", floor, "a bare durable write", baseline)
+
+
+def bench_fresh_process(scratch):
+    """Whole processes, from start to exit, with compiled byte code and a used data folder."""
+    (scratch / "work").mkdir()
+    (scratch / "work" / "a.txt").write_text("x")
+    # An installed Oda has its byte code compiled, whatever the environment says.
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(scratch / "compiled")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def python(script):
+        command = [sys.executable, "-c", script, scratch / "data", scratch / "work"]
+        return partial(timed, partial(subprocess.run, command, env=environment, check=True))
+
+    importing, stepping, empty, libraries = medians(
+        python("from oda_desktop import Oda"),
+        python(_FIRST_STEP),
+        python(""),
+        python("import blake3, filelock, pygit2, sqlite3, zstandard, pydantic.type_adapter"),
+    )
+    yield Figure("Importing Oda", importing, "an empty Python", empty)
+    yield Figure("That and a first step", stepping, "importing its libraries", libraries)
 
 
 def bench_long_chat(scratch):
+    """A step and a plan in a chat of 1,000 prompts of 10 steps, against a chat of one."""
     files = source_tree(scratch / "work", 1000)
     with Oda(scratch / "short") as short, Oda(scratch / "long") as long:
         chats = [long.new_chat(scratch / "work"), short.new_chat(scratch / "work")]
@@ -116,7 +173,7 @@ def bench_long_chat(scratch):
         yield Figure(f"{work}, after 10,000 steps", cost, "that after 10", baseline, at_most=1.5)
 
 
-def _step(chat, git, files, at_most):
+def _step(chat, git, files, at_most, rounds=15):
     """Each step is the first on its file, so it takes a copy. They run as a turn's do."""
     fresh = iter(files)
 
@@ -129,8 +186,10 @@ def _step(chat, git, files, at_most):
         path = next(fresh)
         return timed(lambda: (plain_edit(path), git.checkpoint()))
 
-    cost, baseline = medians(ours, theirs, rounds=15)
-    return Figure(f"A step in {len(files):,} files", cost, "shadow git", baseline, at_most=at_most)
+    def floor():
+        return medians(lambda: _timed_syncs(git.repository.parent, [next(fresh)]), rounds=9)[0]
+
+    yield from _against_git(f"A step in {len(files):,} files", ours, theirs, floor, at_most, rounds)
 
 
 def _rewind(chat, git, files, count, at_most, rounds=15):
@@ -143,34 +202,40 @@ def _rewind(chat, git, files, count, at_most, rounds=15):
         git.checkpoint()
         return timed(lambda: git.restore(tree))
 
-    cost, baseline = medians(partial(_timed_rewind, chat, changed), theirs, rounds=rounds)
+    ours = partial(_timed_rewind, chat, changed)
+    floor = partial(_timed_syncs, git.repository.parent, changed)
     work = f"Rewind of {count} files in {len(files):,}"
-    return Figure(work, cost, "shadow git", baseline, at_most=at_most)
+    yield from _against_git(work, ours, theirs, floor, at_most, rounds)
 
 
-def _floors(scratch, chat, files):
-    """Shadow git syncs nothing. These baselines make just the syncs that Oda's promise needs."""
-    changed = files[::100]
+def _against_git(work, ours, theirs, floor, at_most, rounds):
+    cost, baseline, least = medians(ours, theirs, floor, rounds=rounds)
+    yield Figure(work, cost, "shadow git", baseline, at_most=at_most)
+    yield Figure("Its floor", least, "shadow git", baseline)
 
-    def syncs(paths):
-        with open(scratch / "log", "ab") as log:
+
+def _timed_syncs(scratch, paths):
+    """One log record, then every file and its folder, made durable."""
+    contents = {path: path.read_bytes() for path in paths}
+    for path, data in contents.items():
+        durable_write(path, data)  # As after a step: replacing an unsynced file costs less.
+
+    def syncs():
+        with ExitStack() as stack:
+            log = stack.enter_context(open(scratch / "log", "ab", buffering=0))
             log.write(bytes(4096))
-            log.flush()
             os.fsync(log.fileno())
+            staged = [stack.enter_context(open(f"{path}.new", "wb", buffering=0)) for path in paths]
+            for file, data in zip(staged, contents.values(), strict=True):
+                file.write(data)
+            for file in staged:
+                os.fsync(file.fileno())
         for path in paths:
-            durable_write(path, path.read_bytes())
-            sync_folder(path.parent)
+            os.replace(f"{path}.new", path)
+        for folder in {path.parent for path in paths}:
+            sync_folder(folder)
 
-    def step():
-        chat.add_prompt("Next")
-        return timed(partial(edit, chat, files[0]))
-
-    for work, ours, paths in (
-        ("A step", step, files[:1]),
-        ("Rewind of 10 files", partial(_timed_rewind, chat, changed), changed),
-    ):
-        cost, baseline = medians(ours, partial(timed, partial(syncs, paths)), rounds=25)
-        yield Figure(work, cost, "its syncs alone", baseline)
+    return timed(syncs)
 
 
 def _timed_rewind(chat, changed):

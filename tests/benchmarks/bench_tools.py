@@ -36,6 +36,10 @@ def _compare(work, ours, baseline_name, baseline, rounds=5, at_most=None):
 
 
 def bench_search(scratch):
+    """Whole steps among 50,000 cached files of 2 KB, against the bare programs.
+
+    Where all files match, `grep` stops at its cap of 250 lines and rg does not.
+    """
     with _steps_in(scratch) as (folder, step):
         source_tree(folder, 50_000)
         for work, pattern in (("111 matches", r"^number = 499\d*$"), ("all match", "total")):
@@ -54,6 +58,7 @@ def bench_search(scratch):
 
 
 def bench_pdf(scratch):
+    """Ten pages of text from a long PDF and a short one, the child process's start included."""
     with _steps_in(scratch) as (folder, step):
         page = "\n".join(["The quick brown fox jumps over the lazy dog, and then again."] * 55)
         for count in (10, 1000):
@@ -74,6 +79,7 @@ def bench_pdf(scratch):
 
 
 def bench_photo(scratch):
+    """`read_image` on a rotated JPEG of 8,160 by 6,120 px, against scaling and encoding it."""
     with _steps_in(scratch) as (folder, step):
         exif = Image.Exif()
         exif[0x0112] = 6
@@ -89,6 +95,8 @@ def bench_photo(scratch):
 
 
 def bench_command(scratch):
+    """Whole `shell` steps in an empty folder. Memory is Python's peak, by tracemalloc."""
+
     def printing(size):
         return f"yes 'a line of output' | head -c {size}"
 
@@ -114,6 +122,7 @@ def bench_command(scratch):
 
 
 def bench_move_and_delete(scratch):
+    """Each on a new file, so that it takes a copy, against a synced copy of that file."""
     with _steps_in(scratch) as (folder, step):
         seeds = iter(range(1000))
 

@@ -7,8 +7,10 @@ import threading
 import pytest
 
 from oda_desktop import Oda
+from oda_desktop.chat.items import Compaction
 from oda_desktop.errors import OdaError
 from oda_desktop.models.protocol import AssistantMessage, ToolCall
+from oda_desktop.models.scripted import ScriptedModel, call
 from tests.support.editing import (
     contents,
     mode,
@@ -224,6 +226,15 @@ def test_a_damaged_copy_fails_its_file_alone(chat, data_dir, folder, path, damag
     assert contents(folder) == {"a.txt": TEXT.replace("<1>", "one").encode(), "b.txt": b"one"}
 
 
+def test_a_damaged_note_of_a_files_mode_fails_that_file_alone(chat, data_dir, folder, path):
+    prompt = turn(chat, ("a.txt", "<1>", "one"), ("b.txt", None, "b"))
+    path.unlink()
+    run_sql(data_dir, "UPDATE entries SET attributes = '{\"mo' WHERE id = 1")
+    result = chat.rewind(prompt.id, restore_anyway=[path])
+    assert "damaged" in reasons(result.failed)["a.txt"]
+    assert names(result.deleted) == ["b.txt"]
+
+
 def test_a_damaged_copy_is_taken_afresh_when_its_content_is_met_again(chat, data_dir, path):
     turn(chat, ("a.txt", "<1>", "one"))
     run_sql(data_dir, "UPDATE copies SET data = x'00'")
@@ -264,6 +275,33 @@ def test_a_rewind_works_after_a_restart(oda, chat, data_dir, path):
     with Oda(data_dir) as again:
         again.open_chat(chat.id).rewind(prompt.id)
     assert path.read_text() == TEXT
+
+
+def test_a_rewind_works_after_the_history_was_summarised(chat, path):
+    prompts = [turn(chat, ("a.txt", f"<{number}>", "x")) for number in (1, 2, 3)]
+    chat.compact(ScriptedModel([AssistantMessage("Three edits.")]))
+    assert chat.item_ids(Compaction)
+    chat.rewind(prompts[1].id)
+    assert (path.read_text(), chat.prompts()) == (TEXT.replace("<1>", "x"), prompts[:1])
+
+
+def test_a_helper_chats_change_is_restored_with_the_rest(chat, folder, path):
+    calls = [
+        call("write", file_path="b.txt", content="b"),
+        call("helper", task="Edit it"),
+        call("edit", file_path="a.txt", old_string="<1>", new_string="one"),
+    ]
+    replies = [AssistantMessage("", (each,)) for each in calls] + [AssistantMessage("Done.")] * 2
+    chat.send("Go on", ScriptedModel(replies))
+    result = chat.rewind(chat.prompts()[0].id)
+    assert result.summary == "1 restored · 1 deleted · 0 skipped · 0 failed"
+    assert contents(folder) == {"a.txt": TEXT.encode()}
+
+
+@pytest.mark.parametrize("wrong", [None, 10**30, [1], "first"], ids=str)
+def test_what_is_no_prompts_id_is_refused(chat, wrong):
+    with pytest.raises(OdaError, match="no prompt"):
+        chat.rewind(wrong)
 
 
 def test_a_running_turn_stops_before_the_rewind(chat, folder, path):

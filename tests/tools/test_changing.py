@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from oda_desktop.files import disk
 from tests.support.editing import (
     contents,
     done,
@@ -227,3 +228,27 @@ def test_a_workspace_whose_name_is_not_utf8_works(oda, folder):
     assert chat.items()[-1].result.restored[0].path == path
     chat.undo_rewind()
     assert path.read_text() == "two"
+
+
+def test_a_path_deeper_than_pythons_recursion_limit_works(chat, folder):
+    path = folder.joinpath(*"a" * 1100, "b.txt")
+    try:
+        done(write(chat, path, "x"))
+        assert path.read_text() == "x"
+    finally:  # pytest's own cleaning is recursive.
+        path.unlink()
+        os.removedirs(path.parent)
+
+
+def test_a_save_while_the_file_is_compared_for_the_last_time_is_kept(chat, folder, monkeypatch):
+    path = put(folder / "a.txt", "one")
+    pieces, saves = disk._pieces, [put(folder / "saved", "one, and mine")]
+
+    def read_then_save(file):
+        yield from pieces(file)
+        if saves:
+            saves.pop().replace(path)
+
+    monkeypatch.setattr(disk, "_pieces", read_then_save)
+    done(edit(chat, "a.txt", "one", "two"))
+    assert path.read_text() == "two, and mine"

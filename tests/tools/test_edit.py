@@ -17,6 +17,10 @@ BOM = b"\xef\xbb\xbf"
         (b"a\r\nb\nc\r\n", "b", "B", b"a\r\nB\nc\r\n"),
         (b"a\r\nb\nc\r\n", "b", "b\nx", b"a\r\nb\nx\nc\r\n"),
         (b"a\r\nb\nc\r\n", "c", "c\nx", b"a\r\nb\nc\r\nx\r\n"),
+        (b"a\r\nb\nc\r\n", "a\nb\nc", "A\nB\nC", b"A\r\nB\nC\r\n"),
+        (b"a\r\nb\nc\r\n", "a\nb\nc\n", "a\nx\nb\nc\n", b"a\r\nx\nb\nc\r\n"),
+        (b"a\r\nb\nc\r\n", "a\nb\nc\n", "b\nc\n", b"b\nc\r\n"),
+        (b"a\r\nb\nc", "a\nb\nc", "a\nb\nx\ny\nc", b"a\r\nb\nx\ny\nc"),
         (b"a\nb\n", "a", "x\r\ny", b"x\ny\nb\n"),
         (b"a\rb\r", "a", "x", b"x\rb\r"),
         (BOM + b"title\n", "title", "name", BOM + b"name\n"),
@@ -71,7 +75,6 @@ NOT_FOUND = 'cannot edit "a.txt": old_string does not occur in the file'
         ("it’s", "it's", "z", NOT_FOUND),
         ("cafe\u0301", "caf\u00e9", "z", NOT_FOUND),
         ("a b", " a b", "z", NOT_FOUND),
-        ("a\nb", "a\r\nb", "z", NOT_FOUND),
         ("", "x", "z", NOT_FOUND),
     ],
 )
@@ -107,3 +110,15 @@ def test_a_missing_file_is_not_created(chat, folder):
 def test_a_result_past_the_size_limit_is_refused_before_it_is_built(chat, folder):
     put(folder / "a.txt", "x" * 1_000_000)
     assert "256 MiB" in refusal(edit(chat, "a.txt", "x", "y" * 1_000_000, replace_all=True))
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "cause"), [(b"a\rb\r", "a\nb", "lone CR"), (b"a\nb\n", "a\r\nb", "CRLF")]
+)
+def test_a_second_line_says_when_only_line_endings_prevent_a_match(
+    chat, folder, before, old, cause
+):
+    put(folder / "a.txt", before)
+    message, hint = refusal(edit(chat, "a.txt", old, "x")).split("\n")
+    assert message == NOT_FOUND
+    assert cause in hint

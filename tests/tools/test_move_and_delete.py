@@ -1,5 +1,6 @@
 import errno
 import os
+import random
 
 import pytest
 
@@ -213,3 +214,12 @@ def test_a_file_that_appears_at_the_new_path_meanwhile_is_not_overwritten(chat, 
 
     step, _ = call_answering(chat, answer, "move", file_path="a", new_path="b")
     assert ("never overwrites" in step.text, contents(folder)) == (True, {"a": b"a", "b": b"mine"})
+
+
+def test_a_large_file_is_stored_once_when_it_is_moved(oda, chat, folder):
+    text = random.Random(0).randbytes(1_000_000).hex("\n", 40)
+    (folder / "a.txt").write_text(text)
+    step = chat.call("move", file_path="a.txt", new_path="b.txt")
+    assert step.line_counts == (25_000, 25_000)
+    assert oda.chats()[0].stored_bytes < 1_500_000
+    assert chat.review("b.txt").comparisons[0].new == text.encode()

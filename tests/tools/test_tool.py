@@ -37,3 +37,13 @@ def test_what_json_cannot_hold_is_refused_not_raised(chat, value):
 def test_arguments_that_are_no_json_object_are_refused(text):
     with pytest.raises(Refusal, match="nothing ran"):
         parse_arguments(text)
+
+
+def test_a_whole_number_may_be_written_with_a_point(chat, folder):
+    put(folder / "a.txt", "one\ntwo\n")
+    assert chat.call("read", file_path="a.txt", offset=2.0).text.startswith("2: two")
+
+
+def test_a_blank_command_is_called_empty(chat):
+    message = refusal(chat.call("str_replace_editor", command="", path="/a"))
+    assert message == "Parameter `command` is empty for command: str_replace_editor"

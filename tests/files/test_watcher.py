@@ -1,0 +1,58 @@
+import errno
+import shutil
+from contextlib import closing, contextmanager
+from queue import Queue
+
+import pytest
+from watchdog.observers import Observer
+
+from oda_desktop.files import watcher
+from tests.support.editing import names, put, turn
+
+
+@contextmanager
+def watching(path):
+    """Yields a function that waits for the next report."""
+    reports = Queue()
+    with closing(watcher.Watcher(reports.put)) as running:
+        running.watch([path])
+        assert reports.get(timeout=30) == {path}
+        yield lambda: reports.get(timeout=30)
+
+
+@pytest.mark.parametrize("change", ["write", "move onto it", "delete"])
+def test_a_save_is_reported_without_waiting_for_a_rescan(folder, monkeypatch, change):
+    monkeypatch.setattr(watcher, "_RESCAN_SECONDS", 3600)
+    path, saved = put(folder / "a.txt", "one"), put(folder / "saved", "mine")
+    with watching(path) as next_report:
+        {
+            "write": lambda: put(path, "mine"),
+            "move onto it": lambda: saved.replace(path),
+            "delete": path.unlink,
+        }[change]()
+        assert next_report() == {path}
+
+
+def test_a_folder_that_was_deleted_and_made_again_is_still_watched(folder, monkeypatch):
+    monkeypatch.setattr(watcher, "_RESCAN_SECONDS", 0.05)
+    path = put(folder / "sub" / "a.txt", "one")
+    with watching(path) as next_report:
+        shutil.rmtree(path.parent)
+        assert next_report() == {path}
+        put(path, "mine")
+        assert next_report() == {path}
+
+
+def test_with_no_watches_left_the_news_still_comes_and_the_plan_is_the_same(
+    chat, folder, monkeypatch
+):
+    def out_of_watches(*arguments, **options):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    monkeypatch.setattr(Observer, "schedule", out_of_watches)
+    monkeypatch.setattr(watcher, "_RESCAN_SECONDS", 0.05)
+    prompt, path = turn(chat, ("a.txt", None, "one")), folder / "a.txt"
+    with watching(path) as next_report:
+        put(path, "mine")
+        assert names(chat.plan_rewind(prompt.id).changed_outside) == ["a.txt"]
+        assert next_report() == {path}
