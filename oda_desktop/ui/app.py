@@ -12,6 +12,7 @@ from oda_desktop.errors import OdaError
 from oda_desktop.files.paths import existing_folder
 from oda_desktop.ui import dialogs
 from oda_desktop.ui.instance import Instance
+from oda_desktop.ui.interpreter import favour_the_window
 from oda_desktop.ui.theme import Appearance, apply_appearance
 from oda_desktop.ui.window import MainWindow
 
@@ -26,6 +27,7 @@ def run_window(folder: str | None, *, tour: bool) -> int:
         raise OdaError(
             "There is no display to open the window on. For a terminal, see: oda run --help"
         )
+    favour_the_window()
     application = QApplication(["oda"])
     application.setApplicationName("Oda")
     application.setDesktopFileName("oda")

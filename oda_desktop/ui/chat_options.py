@@ -38,7 +38,7 @@ class ChatOptions(QWidget):
         self._tokens = label("", "small")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self._folders, self._mode, self._model, None, self._tokens, spacing=0))
-        session.reloaded.connect(self.refresh)
+        session.items.reloaded.connect(self.refresh)
         session.tokens_changed.connect(self.refresh)
 
     def chosen_model(self) -> ModelChoice | None:

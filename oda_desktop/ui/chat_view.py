@@ -91,8 +91,8 @@ class ChatView(QSplitter):
         self.options.models_wanted.connect(self.models_wanted)
         self.transcript.scrolled.connect(self._place_to_end)
         self.splitterMoved.connect(self._remember_share)
-        session.reloaded.connect(self.refresh)
-        session.item_added.connect(self.refresh)
+        session.items.reloaded.connect(self.refresh)
+        session.items.added.connect(self.refresh)
         session.draft_replaced.connect(self.composer.setFocus)
         self._scripted.hide()
         self._hint.hide()
@@ -102,8 +102,8 @@ class ChatView(QSplitter):
         if self.session.is_loaded:
             self._title.setText(self._chat.title or "New chat")
             self._scripted.setVisible(self._chat.is_scripted)
-            self._hint.setVisible(not self.session.ids)
-            self.transcript.setVisible(bool(self.session.ids))
+            self._hint.setVisible(not self.session.items.ids)
+            self.transcript.setVisible(bool(self.session.items.ids))
 
     def restyle(self) -> None:
         self.composer.setMaximumWidth(em(READING_WIDTH))

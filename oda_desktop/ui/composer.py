@@ -197,9 +197,11 @@ class Composer(QWidget):
     def _show_state(self) -> None:
         session = self._session
         self._stop.setVisible(session.running)
-        self._spinner.setVisible(session.running and not session.is_asking)
+        self._spinner.setVisible(session.running and not session.items.is_asking)
         self._send.setEnabled(not self.draft().is_empty and not self._attaching)
-        self._status.setText("Waiting for your answer" if session.is_asking else session.status)
+        self._status.setText(
+            "Waiting for your answer" if session.items.is_asking else session.status
+        )
         if self._shown_queue != session.queued:
             self._shown_queue = list(session.queued)
             clear(self._queue)

@@ -20,11 +20,12 @@ class Monitor(QObject):
         super().__init__(parent)
         self._session = session
         self._dirty: set[Path] = set()
+        self._checking = False
         self._hint.connect(self._check, Qt.ConnectionType.QueuedConnection)
         self._watcher = Watcher(self._hint.emit)
         self._refresh = delayed(self, _REFRESH_MS, self._watch)
-        session.reloaded.connect(self._watch_soon)
-        session.item_changed.connect(self._watch_soon)
+        session.items.reloaded.connect(self._watch_soon)
+        session.items.changed.connect(self._watch_soon)
         self._watch_soon()
 
     def dismiss(self) -> None:
@@ -42,21 +43,25 @@ class Monitor(QObject):
         )
 
     def _check(self, paths: set[Path]) -> None:
+        """One check at a time, or a long restore would pile them up."""
         self._dirty |= paths
-        chat, dirty = self._session.chat, set(self._dirty)
+        if self._checking or not self._dirty:
+            return
+        chat, dirty = self._session.chat, self._dirty
+        self._checking, self._dirty = True, set()
         self._session.workers.run(
             self,
             lambda: {path: chat.outside_changes(path) for path in dirty},
             self._checked,
-            _ignore,
-            key="check",
+            lambda _: self._checked({}),
         )
 
     def _checked(self, outside: dict[Path, int]) -> None:
-        self._dirty.clear()
+        self._checking = False
         self._session.outside.update(outside)
         self._session.outside_changed.emit()
         self.files_changed.emit()
+        self._check(set())
 
 
 def _ignore(error: Exception) -> None:

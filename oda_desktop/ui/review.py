@@ -105,8 +105,8 @@ class ReviewPane(QFrame):
             shortcut.activated.connect(lambda action=action: action())
         self.setFocusProxy(self._view)
         self._files.picked.connect(self._load_file)
-        session.item_changed.connect(self._note_revert)
-        session.reloaded.connect(self._follow_version)
+        session.items.changed.connect(self._note_revert)
+        session.items.reloaded.connect(self._follow_version)
         monitor.files_changed.connect(self._refresh)
 
     def open(self, turn: Stretch | None, path: Path | None, *, whole_chat: bool) -> None:
@@ -223,7 +223,7 @@ class ReviewPane(QFrame):
             self._restoring.revert_file(self._files.selected)
 
     def _note_revert(self, item_id: int) -> None:
-        item = self._session.item(item_id)
+        item = self._session.items.get(item_id)
         if not (self.isVisible() and isinstance(item, Restore) and item.result):
             return
         self._last_revert, result = item, item.result

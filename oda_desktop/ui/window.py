@@ -264,7 +264,7 @@ class MainWindow(QMainWindow):
 
     def _mark(self, session: Session) -> None:
         mark = None
-        if session.is_asking:
+        if session.items.is_asking:
             mark = ("hand", "Needs your approval")
         elif session.running:
             mark = ("loader-circle", "Working")

@@ -1,9 +1,10 @@
 """The window: starting, opening, scrolling, streaming and comparing."""
 
+import os
 import subprocess
 import sys
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 
 from PySide6.QtWidgets import QApplication
 
@@ -48,12 +49,13 @@ def bench_start(scratch):
     with Oda() as oda:
         for number in range(1000):
             oda.new_chat(scratch).rename(f"Chat number {number}")
-    memory = {}
+    memory, as_installed = {}, os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
     def start(code):
         # A shell in between, or the child's peak would start at this process's.
         command = ["sh", "-c", '"$@"; true', "sh", sys.executable, "-c", code]
-        memory[code] = float(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+        printed = subprocess.check_output(command, env=as_installed, stderr=subprocess.DEVNULL)
+        memory[code] = float(printed)
 
     ours, empty = medians(*(partial(timed, partial(start, c)) for c in (_ODA, _EMPTY_WINDOW)))
     work, baseline = "Start to first paint with 1,000 chats", "an empty PySide6 window"
@@ -76,7 +78,7 @@ def chat_of(oda, folder, items):
 
 
 def bench_long_chat(scratch):
-    """From the click on a chat to its painted end; and twenty pages of scrolling, painted."""
+    """From the click on a chat to its painted end; and a page of scrolling, painted."""
     with desk(scratch) as (window, _):
         home = window.view.session.chat
         chats = [chat_of(window.oda, home.folder, items) for items in (5000, 50)]
@@ -117,18 +119,18 @@ def bench_streaming(scratch):
         session, ids = window.view.session, iter(range(10**6, 10**7))
 
         def token(opening, unit, size):
-            reply = Reply(opening + unit * (size // len(unit)), streaming=True, id=next(ids))
-            session._handle(ItemAdded(reply))
-            pieces = cycle(unit[at : at + 4] for at in range(0, len(unit), 4))
+            reply = Reply("", streaming=True, id=next(ids))
+            session.items.handle(ItemAdded(reply))
 
-            def stream(count):
-                for _ in range(count):
-                    session._handle(TextStreamed(reply.id, next(pieces)))
-                    session._flush()
+            def stream(pieces):
+                for piece in pieces:
+                    session.items.handle(TextStreamed(reply.id, piece))
+                    session.items.flush()
                     QApplication.processEvents()
 
-            stream(5)
-            return timed(partial(stream, 60)) / 60
+            stream([opening, *[unit] * (size // len(unit))])
+            tokens = islice(cycle(unit[at : at + 4] for at in range(0, len(unit), 4)), 400)
+            return timed(partial(stream, tokens)) / 400
 
         for name, kind in kinds.items():
             long, short = medians(*(partial(token, *kind, n) for n in (50_000, 1000)), rounds=3)

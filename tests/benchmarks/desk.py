@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from oda_desktop import Oda
 from oda_desktop.models.library import compatible_choice
+from oda_desktop.ui.interpreter import favour_the_window
 from tests.support import ui
 from tests.support.openai_server import OpenAIServer
 
@@ -17,7 +18,9 @@ from tests.support.openai_server import OpenAIServer
 @contextmanager
 def desk(scratch):
     """Yields a window with a chat in the folder `work`, and the server that is its model."""
-    application = QApplication.instance() or QApplication([])
+    if not QApplication.instance():
+        favour_the_window()
+        QApplication([])
     (scratch / "work").mkdir(exist_ok=True)
     with OpenAIServer() as server, Oda() as oda:
         choice = compatible_choice(server.url, "test-model")
@@ -28,7 +31,6 @@ def desk(scratch):
             yield window, server
         finally:
             ui.close_window(window)
-            application.processEvents()
 
 
 def watched(window, act, is_done=lambda: True):

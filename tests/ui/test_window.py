@@ -192,3 +192,18 @@ def test_every_control_has_an_accessible_name(window, server):
     stops = [w for w in ui.shown(window) if w.focusPolicy() & w.focusPolicy().TabFocus]
     assert len(stops) > 20
     assert [w for w in stops if not w.accessibleName() and not w.focusProxy()] == []
+
+
+def test_find_reaches_the_middle_of_a_very_long_reply(window, server):
+    hay = "Some hay.\n\n" * 1500
+    ask(window, server, "One", answer=f"{hay}The needle.\n\n{hay}")
+    ui.press(window, "Ctrl+F")
+    QApplication.focusWidget().setText("needle")
+
+    def match_is_in_view():
+        for prose in ui.shown(window, name="Reply"):
+            for mark in prose.extraSelections():
+                return prose.visibleRegion().contains(prose.cursorRect(mark.cursor).center())
+        return False
+
+    ui.until(match_is_in_view)

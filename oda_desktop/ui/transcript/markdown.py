@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QPushButton, QWidget
 
 from oda_desktop.files.text import split_lines
@@ -11,6 +12,7 @@ from oda_desktop.ui.code.rows import Line, plain_rows
 from oda_desktop.ui.code.source import CHUNK_LINES, Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.theme import em
 from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.transcript.segments import Segment, segments
 from oda_desktop.ui.widgets import ElidedLabel, button, column, discard, row, set_role
@@ -18,7 +20,8 @@ from oda_desktop.ui.workers import Workers, delayed
 
 _TALLEST_CODE = 60
 _RECOLOUR_MS = 300
-_FINISHED_PROSE_CHARS = 8000
+_FINISHED_PROSE_CHARS = 4000
+_SHOWN_AT_ONCE_CHARS = 12_000
 
 
 def copy_button(text: Callable[[], str]) -> QPushButton:
@@ -67,6 +70,9 @@ class CodeBlock(QFrame):
 
 
 class MarkdownView(QWidget):
+    filled = Signal()
+    """A long text, which is shown piece by piece, is all there."""
+
     def __init__(self, workers: Workers, text: str) -> None:
         super().__init__()
         self.text = text
@@ -75,9 +81,35 @@ class MarkdownView(QWidget):
         self._in_open_fence = False
         self._column = column(spacing=10)
         self.setLayout(self._column)
-        self._show(0, segments(text, _FINISHED_PROSE_CHARS), 0)
+        self._held_back: list[str] | None = None
+        cut = partial(segments, text, _FINISHED_PROSE_CHARS)
+        if len(text) <= _SHOWN_AT_ONCE_CHARS:
+            self._show(0, cut(), 0)
+        else:
+            self._held_back = []
+            # A guess at its height, so that the rows around it hardly move when it is filled.
+            self.setMinimumHeight(em(1.5) * (text.count("\n") + len(text) // 200))
+            self._column.addStretch(1)
+            workers.run(self, cut, self._fill)
+
+    def _fill(self, found: list[Segment]) -> None:
+        done = len(self._shown)
+        self._show(done, found[done : done + 1], 0)
+        if done < len(found):
+            QTimer.singleShot(1, self, partial(self._fill, found))
+            return
+        self.setMinimumHeight(0)
+        later, self._held_back = "".join(self._held_back or ()), None
+        self.text = self.text[: len(self.text) - len(later)]
+        if later:
+            self.append(later)
+        self.filled.emit()
 
     def append(self, piece: str) -> None:
+        if self._held_back is not None:
+            self._held_back.append(piece)
+            self.text += piece
+            return
         last_line = self.text[self.text.rfind("\n") + 1 :] + piece
         self.text += piece
         if self._in_open_fence and "```" not in last_line and "~~~" not in last_line:

@@ -43,7 +43,7 @@ def prompt_row(prompt: Prompt, around: Surroundings) -> QWidget:
         )
     elif prompt.text.strip():
         parts.append(_Bubble(prompt.text))
-    fork = around.session.forks.get(prompt.id)
+    fork = around.session.items.forks.get(prompt.id)
     controls = row(
         None,
         fork_control(fork, actions.switch) if fork else 0,
@@ -113,6 +113,7 @@ class ReplyRow(QWidget):
         self._id, self._around = reply.id, around
         self._reasoning: _Foldable | None = None
         self._markdown = MarkdownView(around.workers, reply.text)
+        self.filled = self._markdown.filled
         self._copy = copy_button(lambda: self._markdown.text)
         self._column = column(
             self._markdown, row(self._copy, None), spacing=2, margins=(2, 8, 2, 4)

@@ -64,7 +64,7 @@ def summary_card(summary: Summary, around: Surroundings) -> QWidget:
 
 
 def restore_card(restore: Restore, around: Surroundings) -> QWidget:
-    fork, result = around.session.forks.get(restore.id), restore.result
+    fork, result = around.session.items.forks.get(restore.id), restore.result
     controls: list[Part] = [fork_control(fork, around.actions.switch)] if fork else []
     if restore.undone:
         controls.append(label("Undone", "badge"))

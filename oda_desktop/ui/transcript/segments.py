@@ -29,7 +29,7 @@ class Segment:
 
 
 def segments(text: str, prose_chars: int = _PROSE_CHARS) -> list[Segment]:
-    """Prose is cut between blocks, once it is `prose_chars` long."""
+    """Prose is cut between blocks or a list's items, once it is `prose_chars` long."""
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
     offsets = list(accumulate(map(len, lines), initial=0))
     found: list[Segment] = []
@@ -43,9 +43,12 @@ def segments(text: str, prose_chars: int = _PROSE_CHARS) -> list[Segment]:
             found.append(Segment(prose_start, html.replace("\n</code></pre>", "</code></pre>")))
             prose.clear()
 
+    opening = Token("", "", 0)
+    number = 0
     for token in _MARKDOWN.parse(text):
+        start = offsets[token.map[0]] if token.map else 0
         if token.level == 0 and token.map and token.nesting >= 0:
-            start = offsets[token.map[0]]
+            opening, number = token, int(token.attrs.get("start", 1)) - 1
             if token.type in ("fence", "code_block"):
                 end_prose()
                 found.append(Segment(start, token.content, next(iter(token.info.split()), "")))
@@ -53,6 +56,15 @@ def segments(text: str, prose_chars: int = _PROSE_CHARS) -> list[Segment]:
             if start - prose_start > prose_chars:
                 end_prose()
             if not prose:
+                prose_start = start
+        elif token.level == 1 and token.type == "list_item_open":
+            number += 1
+            # An item starts a segment only if it would get the same number when read from there.
+            is_due = start - prose_start > prose_chars and prose[-1] is not opening
+            if is_due and token.info in ("", str(number)):
+                prose.append(Token(opening.type.replace("open", "close"), opening.tag, -1))
+                end_prose()
+                prose.append(opening.copy(attrs={"start": number} if token.info else {}))
                 prose_start = start
         prose.append(token)
     end_prose()

@@ -82,7 +82,7 @@ class StepCard(QFrame):
     def show_output(self) -> None:
         for card in self._helper_cards.values():
             card.show_output()
-        text = self._around.session.outputs.get(self._step.id)
+        text = self._around.session.items.outputs.get(self._step.id)
         if text and self._output is None:
             self._show()
         elif text and self._output:
@@ -93,11 +93,11 @@ class StepCard(QFrame):
         step, session = self._step, self._around.session
         if step.question:
             return True
-        if step.helper_version and step.unfinished and session.is_asking:
+        if step.helper_version and step.unfinished and session.items.is_asking:
             return True
         small_change = _shows_diff(step) and sum(step.line_counts or ()) <= _OPEN_AT_ONCE_LINES
         eventful = step.command and (step.command.changed or not step.command.complete)
-        live = step.id in session.outputs or (step.helper_version and step.unfinished)
+        live = step.id in session.items.outputs or (step.helper_version and step.unfinished)
         by_default = (
             step.status is Status.REFUSED or small_change or step.pictures or eventful or live
         )
@@ -136,7 +136,7 @@ class StepCard(QFrame):
     def _show_helper_steps(self) -> None:
         if self._step.helper_version is None:
             return
-        steps = self._around.session.helper_steps(self._step) if self._is_unfolded() else []
+        steps = self._around.session.items.helper_steps(self._step) if self._is_unfolded() else []
         if not steps:
             clear(self._helper_steps)
             self._helper_cards.clear()
@@ -154,7 +154,7 @@ class StepCard(QFrame):
             return [approval(step, step.question, around)]
         if step.command:
             return self._command(step.command)
-        if text := around.session.outputs.get(step.id):
+        if text := around.session.items.outputs.get(step.id):
             self._output = text_view(around.workers, "Output", text, tallest=12)
             return [_padded(self._output)]
         parts: list[Part] = [

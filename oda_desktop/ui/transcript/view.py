@@ -1,6 +1,7 @@
 """The transcript: a row for each item, made only when it comes into view."""
 
 from bisect import bisect_left
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -26,21 +27,23 @@ class TranscriptView(RowList):
         self._around = Surroundings(session, actions, self._hold_position)
         self._ids: list[int] = []
         self._found = ""
-        session.reloaded.connect(self.reload)
-        session.item_added.connect(self._extend)
-        session.item_changed.connect(self._update)
-        session.text_streamed.connect(self._stream)
-        session.output_shown.connect(self._show_output)
+        self._to_reveal: int | None = None
+        session.items.reloaded.connect(self.reload)
+        session.items.added.connect(self._extend)
+        session.items.changed.connect(self._update)
+        session.items.text_streamed.connect(self._stream)
+        session.items.output_shown.connect(self._show_output)
         self.reload()
 
     def make_row(self, index: int) -> QWidget:
-        item, around = self._session.item(self._ids[index]), self._around
+        item, around = self._session.items.get(self._ids[index]), self._around
         match item:
             case Prompt():
                 made = prompt_row(item, around)
             case Reply():
                 made = ReplyRow(item, around)
                 made.offer_copy(self._ends_turn(index))
+                made.filled.connect(partial(self._mark_all, index))
             case Step():
                 made = frame("", column(StepCard(item, around), margins=(0, 3, 0, 3)))
             case Summary():
@@ -59,17 +62,21 @@ class TranscriptView(RowList):
     def show_found(self, words: str, item_id: int | None) -> None:
         """Mark `words` everywhere, and bring one item's first match into view."""
         self._found = words
-        index = None if item_id is None else self._index(item_id)
+        index = self._to_reveal = None if item_id is None else self._index(item_id)
         if index is not None and item_id is not None:
             self._around.unfolded[item_id] = True
             self.forget_row(index)
             self.scroll_to(index, -em(3))
+        self._mark_all(index)
+
+    def _mark_all(self, index: int | None) -> None:
         for made in self.rows.values():
             self._mark(made)
-        if index is not None and (shown := self.rows.get(index)):
+        if index is not None and index == self._to_reveal and (shown := self.rows.get(index)):
             for prose in shown.findChildren(Prose):
                 if marks := prose.extraSelections():
                     match = prose.mapTo(shown, prose.cursorRect(marks[0].cursor).topLeft())
+                    self._to_reveal = None
                     self.scroll_to(index, match.y() - em(6))
                     break
 
@@ -81,10 +88,10 @@ class TranscriptView(RowList):
             code.viewport().update()
 
     def _ends_turn(self, index: int) -> bool:
-        if self._session.item(self._ids[index]).unfinished:
+        if self._session.items.get(self._ids[index]).unfinished:
             return False
         following = self._ids[index + 1 : index + 2]
-        return not any(isinstance(self._session.item(item_id), Step) for item_id in following)
+        return not any(isinstance(self._session.items.get(item_id), Step) for item_id in following)
 
     def _hold_position(self) -> None:
         self.at_end = False
@@ -98,13 +105,13 @@ class TranscriptView(RowList):
         return None if index is None else self.rows.get(index)
 
     def reload(self) -> None:
-        unchanged = self._ids == self._session.ids
-        self._ids = list(self._session.ids)
+        unchanged = self._ids == self._session.items.ids
+        self._ids = list(self._session.items.ids)
         self.reset(len(self._ids), em(5), keep_position=unchanged)
 
     def _extend(self) -> None:
         last = len(self._ids) - 1
-        self._ids += self._session.ids[len(self._ids) :]
+        self._ids += self._session.items.ids[len(self._ids) :]
         self.heights += [em(5)] * (len(self._ids) - len(self.heights))
         if isinstance(previous := self.rows.get(last), ReplyRow):
             previous.offer_copy(self._ends_turn(last))
@@ -114,7 +121,7 @@ class TranscriptView(RowList):
         index, made = self._index(item_id), self._row(item_id)
         if index is None or made is None:
             return
-        item = self._session.item(item_id)
+        item = self._session.items.get(item_id)
         if isinstance(item, Step) and (card := made.findChild(StepCard)):
             card.show_step(item)
         elif isinstance(item, Reply) and isinstance(made, ReplyRow) and made.shows(item):
