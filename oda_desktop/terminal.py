@@ -1,94 +1,191 @@
 """`oda run`: one turn, drawn in a terminal."""
 
+import logging
+import os
 import re
 import signal
 import sys
 import threading
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import TextIO
 
-from oda_desktop.cancellation import Cancellation, Cancelled
+from oda_desktop.cancellation import Cancellation
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, TextStreamed, Waiting
 from oda_desktop.chat.items import Notice, Reply, Step, Summary
+from oda_desktop.errors import OdaError, reason_for
 from oda_desktop.files.paths import shown_path
 from oda_desktop.models.protocol import Model
 from oda_desktop.phrases import counted, encodable, line_counts
-from oda_desktop.tools.outcome import Decision, Question
+from oda_desktop.tools.outcome import Decision
 
-# Text from files and models must not steer the terminal.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_STOPPED = 130
+# Text from files and models must not steer the terminal, or reorder what it shows.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_STOPPING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_POLL_SECONDS = 0.1
 
 
 def run(chat: Chat, prompt: str, model: Model) -> int:
     """Returns the exit status."""
-    chat.subscribe(lambda event: _draw(event, chat.folder))
-    approver = _Approver() if sys.stdin and sys.stdin.isatty() else None
+    screen = _Screen(chat)
+    chat.subscribe(screen.draw)
+    approver = screen.ask if os.isatty(0) and os.isatty(2) else None
+    log = logging.StreamHandler()
+    log.setFormatter(_PrintableLog())
+    logging.basicConfig(handlers=[log])
+    logging.captureWarnings(True)
 
-    def stop(*_: object) -> None:
-        chat.stop()
-        if approver and approver.asking:
-            raise Cancelled
-
-    previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        result = chat.send(prompt, model, approver)
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-    return 0 if result.ok else _STOPPED if result.stopped else 1
+    # A signal's handler may interrupt the holder of any lock, so it only posts to this queue.
+    news: SimpleQueue[int] = SimpleQueue()
+    stopped_by = 0
+    with _on_signals(news.put), ThreadPoolExecutor(1) as pool:
+        turn = pool.submit(chat.send, prompt, model, approver)
+        turn.add_done_callback(lambda _: news.put(0))
+        while not turn.done():
+            with suppress(Empty):
+                stopped_by = news.get(timeout=_POLL_SECONDS) or stopped_by
+            if stopped_by:
+                chat.stop()  # Each time round, since the turn may not have begun yet.
+    result = turn.result()
+    if screen.failure and not stopped_by:
+        raise OdaError(f"The output could not be written: {reason_for(screen.failure)}.")
+    return 128 + stopped_by if stopped_by else 0 if result.ok else 1
 
 
 def printable(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], encodable(text).replace("\r\n", "\n"))
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], encodable(text))
 
 
-def _draw(event: Event, folder: Path) -> None:
-    match event:
-        case TextStreamed(text=text, is_reasoning=False):
-            _say(text, end="")
-        case Waiting(reason, noteworthy=True):
-            print(f"oda: {printable(reason)}", file=sys.stderr)
-        case ItemChanged(Reply(streaming=False) as reply) if reply.text:
-            _say("")
-        case ItemChanged(Step(unfinished=False) as step):
-            counts = line_counts(*step.line_counts) if step.line_counts else ""
-            parts = (f"[{step.status}]", step.title, step.subject, step.detail, counts)
-            _say(" ".join(filter(None, parts)))
-            if not step.ok:
-                _say("    " + step.text.replace("\n", "\n    "))
-        case ItemAdded(Summary(files=files)):
-            _say(f"\n{counted(len(files), 'file')} changed")
-            for file in files:
-                _say(f"  {shown_path(file.path, folder)}  {line_counts(file.added, file.removed)}")
-        case ItemAdded(Notice(text=text)):
-            print(f"oda: {printable(text)}", file=sys.stderr)
+@contextmanager
+def _on_signals(handle: Callable[[int], None]) -> Iterator[None]:
+    previous = {
+        number: signal.signal(number, lambda received, _: handle(received))
+        for number in _STOPPING
+        if signal.getsignal(number) is not signal.SIG_IGN  # As under nohup.
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
-def _say(text: str, end: str = "\n") -> None:
-    print(printable(text), end=end, flush=True)
+class _PrintableLog(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
-class _Approver:
-    def __init__(self) -> None:
-        self.asking = False
-        self._one_at_a_time = threading.Lock()
+class _Screen:
+    """The turn goes to standard output; questions and trouble go to standard error."""
 
-    def __call__(self, step: Step, cancellation: Cancellation) -> Decision:
-        assert step.question is not None
-        with self._one_at_a_time:  # Helper chats ask from their own threads.
-            return self._ask(step.question, cancellation)
+    def __init__(self, chat: Chat) -> None:
+        self.failure: OSError | None = None
+        self._chat = chat
+        self._mid_line = False
+        # Helper chats have threads of their own, and must not scroll a question away.
+        self._lock = threading.RLock()
 
-    def _ask(self, question: Question, cancellation: Cancellation) -> Decision:
-        _say("\n".join(filter(None, (question.text, question.command, question.patch))))
-        self.asking = True
-        try:
+    def draw(self, event: Event) -> None:
+        match event:
+            case TextStreamed(text=text, is_reasoning=False):
+                self._stream(text)
+            case ItemChanged(Reply(streaming=False)) if self._mid_line:
+                self._stream("\n")
+            case ItemChanged(Step(unfinished=False) as step):
+                self._say(sys.stdout, *self._step_lines(step))
+            case ItemAdded(Summary(files=files)):
+                lines = (
+                    f"  {shown_path(f.path, self._chat.folder)}  {line_counts(f.added, f.removed)}"
+                    for f in files
+                )
+                self._say(sys.stdout, "", f"{counted(len(files), 'file')} changed", *lines)
+            case Waiting(text, noteworthy=True) | ItemAdded(Notice(text=text)):
+                self._say(sys.stderr, *f"oda: {text}".split("\n"))
+
+    def ask(self, step: Step, cancellation: Cancellation) -> Decision:
+        question = step.question
+        assert question is not None
+        exact = (question.command or question.patch).removesuffix("\n")
+        lasting = bool(question.scope or question.command)
+        always = "a = for this whole chat, " if lasting else ""
+        with self._lock:
             cancellation.check()
-            answer = input("Allow? [y/N, or a reason to deny] ").strip()
-        except EOFError:
-            answer = ""
-        finally:
-            self.asking = False
+            _forget_typed_ahead()
+            self._say(sys.stderr, *question.text.split("\n"))
+            self._say(sys.stderr, *(f"    {line}" for line in exact.split("\n") if exact))
+            self._write(sys.stderr, f"Allow? [y = yes, {always}N = no, or a reason to deny] ")
+            typed = _read_line(cancellation)
+            if not typed.endswith("\n"):
+                self._write(sys.stderr, "\n")
+        cancellation.check()
+        answer = typed.strip()
         if answer.lower() in ("y", "yes"):
             return Decision(True)
+        if answer.lower() == "a" and lasting:
+            return Decision(True, for_chat=True)
         return Decision(False, reason="" if answer.lower() in ("n", "no") else answer)
+
+    def _step_lines(self, step: Step) -> list[str]:
+        counts = line_counts(*step.line_counts) if step.line_counts else ""
+        parts = (f"[{step.status}]", step.title, step.subject, step.detail, counts)
+        notes = list(step.remarks) if step.ok or step.command else step.text.split("\n")
+        if step.command:
+            paths = (shown_path(path, self._chat.folder) for path in step.command.changed)
+            notes += (f"Changed while it ran, and no rewind undoes it: {path}" for path in paths)
+            if not step.command.complete:
+                notes.append("Other files may have changed too.")
+        return [" ".join(filter(None, parts)), *(f"    {note}" for note in notes)]
+
+    def _stream(self, text: str) -> None:
+        # Dropped singly, since a CRLF may come in two pieces.
+        if text := text.replace("\r", ""):
+            self._write(sys.stdout, text)
+            self._mid_line = not text.endswith("\n")
+
+    def _say(self, file: TextIO, *lines: str) -> None:
+        """A line break in a file's name does not start a line."""
+        self._write(file, "".join(line.replace("\n", "\\n") + "\n" for line in lines))
+
+    def _write(self, file: TextIO, text: str) -> None:
+        try:
+            with self._lock:
+                print(printable(text), end="", file=file, flush=True)
+        except OSError as error:
+            # Nobody is watching any more. What is still buffered must not fail again at exit.
+            self.failure = error
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), file.fileno())
+            self._chat.stop()
+
+
+def _forget_typed_ahead() -> None:
+    """What was typed before a question appeared is no answer to it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        with suppress(termios.error):
+            termios.tcflush(0, termios.TCIFLUSH)
+
+
+def _read_line(cancellation: Cancellation) -> str:
+    """Empty at the end of input, or on Stop."""
+    lines: SimpleQueue[bytes] = SimpleQueue()
+
+    def read() -> None:
+        line = b""
+        # Unbuffered: Python aborts at exit if a thread still holds a buffer's lock.
+        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
+            line = keyboard.readline()
+        lines.put(line)
+
+    threading.Thread(target=read, daemon=True).start()
+    with cancellation.calling(lambda: lines.put(b"")):
+        return lines.get().decode(errors="replace")
