@@ -1,0 +1,40 @@
+"""The bundle's one program: Oda itself, or one of its child processes."""
+
+import os
+import sys
+
+from oda_desktop.files import pdf
+from oda_desktop.models import local_server
+
+
+def restore_environment() -> None:
+    """No program that Oda starts may load the bundle's libraries.
+
+    This process still does, since the loader has read its path already. A child that is the
+    bundle again sets itself up afresh, once PyInstaller's own variables are gone.
+    """
+    for name in list(os.environ):
+        if name.startswith("_PYI_") or name in ("QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+            del os.environ[name]
+    if sys.platform == "linux":
+        os.environ.pop("LD_LIBRARY_PATH", None)
+        if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
+            os.environ["LD_LIBRARY_PATH"] = original
+
+
+def main(words: list[str]) -> int:
+    restore_environment()
+    if words[:1] == [pdf.BUNDLE_FLAG]:
+        from oda_desktop.files import pdf_worker
+
+        return pdf_worker.main(words[1:])
+    if words[:1] == [local_server.BUNDLE_FLAG]:
+        local_server.serve()
+
+    from oda_desktop import cli
+
+    return cli.main(words)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

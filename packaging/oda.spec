@@ -1,0 +1,41 @@
+"""PyInstaller's recipe for dist/oda, a folder that runs without Python. See docs/install.md."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+ROOT = Path(SPECPATH).parent
+
+search_path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+ripgrep = shutil.which("rg", path=search_path) or sys.exit("The bundle needs ripgrep installed.")
+
+analysis = Analysis(
+    [str(ROOT / "packaging" / "bundle_entry.py")],
+    pathex=[str(ROOT)],
+    binaries=[(ripgrep, ".")],
+    datas=[
+        (str(ROOT / "resources"), "oda_desktop/resources"),
+        (str(ROOT / "oda_desktop" / "store" / "migrations"), "oda_desktop/store/migrations"),
+        *collect_data_files("lucide"),
+        *collect_data_files("tzdata"),
+        # Several libraries look up their own version, and their licences ship this way too.
+        *copy_metadata("oda-desktop", recursive=True),
+    ],
+    # Imported by name, where PyInstaller cannot see it.
+    hiddenimports=["lucide", "_cffi_backend", *collect_submodules("tzdata")],
+    # Development tools, which some libraries import if they are there; readline is under the GPL.
+    excludes=["hypothesis", "mypy", "pytest", "readline", "setuptools", "tkinter"],
+)
+
+# Qt's on-screen keyboard is under the GPL. Its GTK theme would mix our libraries with the system's.
+UNWANTED = ("virtualkeyboard", "qgtk3")
+analysis.binaries = [
+    entry for entry in analysis.binaries if not any(word in entry[0].lower() for word in UNWANTED)
+]
+
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="oda")
+COLLECT(program, analysis.binaries, analysis.datas, name="oda")

@@ -1,0 +1,40 @@
+import configparser
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).parents[2] / "packaging" / "desktop_entry.py"
+
+
+@pytest.fixture
+def share(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
+    return tmp_path / "share"
+
+
+def run(*words):
+    return subprocess.run([sys.executable, SCRIPT, *words], capture_output=True, text=True)
+
+
+def test_the_entry_names_the_program_and_its_icon_and_can_be_removed(share, tmp_path):
+    program = tmp_path / 'my "$oda"'
+    program.touch(mode=0o755)
+
+    assert run(program).returncode == 0
+    file = configparser.RawConfigParser()
+    file.read(share / "applications" / "oda.desktop", "utf-8")
+    entry = file["Desktop Entry"]
+    assert entry["Exec"] == rf'"{tmp_path}/my \\"\\$oda\\""'
+    assert (share / "icons/hicolor/scalable/apps" / f"{entry['Icon']}.svg").is_file()
+
+    assert run("--remove").returncode == 0
+    assert not any(path.is_file() for path in share.rglob("*"))
+
+
+def test_a_missing_program_gets_no_entry(share, tmp_path):
+    ran = run(tmp_path / "oda")
+    assert ran.returncode == 2
+    assert "there is no program" in ran.stderr
+    assert not share.exists()
