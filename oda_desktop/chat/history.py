@@ -18,7 +18,6 @@ from oda_desktop.models.protocol import (
     UserMessage,
 )
 from oda_desktop.phrases import encodable
-from oda_desktop.record.restore import FileResult
 from oda_desktop.tools.outcome import Picture
 from oda_desktop.tools.tool import parse_arguments
 
@@ -99,19 +98,23 @@ def _call_of(step: Step) -> ToolCall:
 def _note_of(restore: Restore, folder: Path) -> str | None:
     """What the model must know when the files no longer follow from the conversation."""
 
-    def listed(files: list[FileResult]) -> str:
-        names = [shown_path(file.path, folder) for file in files[:_LISTED_FILES]]
-        more = len(files) - len(names)
+    def listed(paths: list[Path]) -> str:
+        names = [shown_path(path, folder) for path in paths[:_LISTED_FILES]]
+        more = len(paths) - len(names)
         return encodable(", ".join(names) + (f" and {more} more" if more else ""))
 
     result = restore.result
     if result is None:
         return "[Note from Oda] A restore was cut short. Read files before changing them."
     if restore.left_version is not None:
-        if not (kept := result.skipped + result.failed):
+        if restore.left_files:
+            return "[Note from Oda] Files may differ from what you last saw. Read them again."
+        kept = [file.path for file in result.skipped + result.failed]
+        kept += restore.stayed.paths if restore.stayed else ()
+        if not kept:
             return None
         return f"[Note from Oda] These files may differ from what you last saw: {listed(kept)}."
-    if not (changed := result.restored + result.deleted):
+    if not (changed := [file.path for file in result.restored + result.deleted]):
         return None
     what = "undid a restore, which changed" if restore.undoes else "took back changes in"
     return (

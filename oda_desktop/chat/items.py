@@ -123,6 +123,8 @@ class Restore(Item):
     result: Result | None = None
     """None once it is no longer running means that it was interrupted."""
     stayed: CommandChanges | None = None
+    left_files: bool = False
+    """The conversation went back without Oda's changes to the files."""
 
     @property
     def unfinished(self) -> bool:

@@ -1,28 +1,34 @@
 """A data folder with its chats: where every use of Oda starts."""
 
+from __future__ import annotations
+
 import json
 import os
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import appdirs
 
-from oda_desktop.assistant import Assistant
-from oda_desktop.chat.chat import Chat
-from oda_desktop.chat.state import ChatState
 from oda_desktop.chat.versions import Versions
 from oda_desktop.errors import OdaError, StoreError
 from oda_desktop.files.paths import existing_folder, real_path
 from oda_desktop.files.places import Access, starting_mode
-from oda_desktop.models.library import ModelLibrary
 from oda_desktop.record.journal import Journal
 from oda_desktop.store import codec
 from oda_desktop.store.database import Database
 from oda_desktop.store.settings import Settings
+
+# These load when they are first used, since the window's first paint needs only the list of chats.
+if TYPE_CHECKING:
+    from oda_desktop.assistant import Assistant
+    from oda_desktop.chat.chat import Chat
+    from oda_desktop.chat.state import ChatState
+    from oda_desktop.models.library import ModelLibrary
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +50,27 @@ class Oda:
         self.data_dir = real_path(Path(data_dir or default_data_dir()).expanduser())
         self._database = Database(self.data_dir / "oda.sqlite3")
         self.settings = Settings(self._database)
-        self.models = ModelLibrary(self.settings, self.data_dir)
-        self.assistant = Assistant(self._database)
+        self._models: ModelLibrary | None = None
         self._journal = Journal(self._database)
         self._open: dict[int, tuple[ChatState, Chat]] = {}
-        self._open_lock = threading.Lock()
+        self._open_lock = threading.RLock()
         # A full disk must not keep the user from reading; the next change recovers instead.
         with suppress(StoreError):
             self._journal.recover()
+
+    @property
+    def models(self) -> ModelLibrary:
+        from oda_desktop.models.library import ModelLibrary
+
+        with self._open_lock:
+            self._models = self._models or ModelLibrary(self.settings, self.data_dir)
+            return self._models
+
+    @cached_property
+    def assistant(self) -> Assistant:
+        from oda_desktop.assistant import Assistant
+
+        return Assistant(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +85,8 @@ class Oda:
             state.stop()
         for state in states:
             state.lock.wait_for_threads()
-        self.models.close()
+        if self._models:
+            self._models.close()
         self._database.close()
 
     def new_chat(self, folder: str | Path) -> Chat:
@@ -120,6 +140,9 @@ class Oda:
         self._database.release_space()
 
     def _opened(self, chat_id: int | str) -> tuple[ChatState, Chat]:
+        from oda_desktop.chat.chat import Chat
+        from oda_desktop.chat.state import ChatState
+
         try:
             number = int(chat_id)
         except (TypeError, ValueError):

@@ -55,12 +55,13 @@ class Rewinding:
         """Go back to just before a prompt. The conversation goes on in a new version."""
         prompt = self._state.item(prompt_id, Prompt)
         with self._alone():
-            work = self._work(Goal(prompt.position), restore_anyway, keep_mine) if files else None
-            stayed = self.command_changes(prompt.id) if files else None
-            if not conversation:
-                return self._restore(RestoreKind.FILES_ONLY, work, stayed=stayed)
-            new_version = partial(self._state.versions.start_before, prompt.id)
-            return self._restore(RestoreKind.REWIND, work, new_version, stayed=stayed)
+            goal, kind = Goal(prompt.position), RestoreKind.FILES_ONLY
+            work = self._work(goal, restore_anyway, keep_mine) if files else None
+            new_version = None
+            if conversation:
+                kind = RestoreKind.REWIND
+                new_version = partial(self._state.versions.start_before, prompt.id)
+            return self._restore(kind, work, new_version, rewinds_to=prompt)
 
     def plan_undo(self, restore_id: int | str | None = None) -> Plan:
         return self._plan(self._undo_goal(self._to_undo(restore_id)))
@@ -171,11 +172,14 @@ class Rewinding:
         work: Work | None,
         destination: Callable[[], int] | None = None,
         undoes: Restore | None = None,
-        stayed: CommandChanges | None = None,
+        rewinds_to: Prompt | None = None,
     ) -> Result:
         state = self._state
         position = state.close_turn()
-        card = Restore(kind, position, undoes=undoes.id if undoes else None, stayed=stayed)
+        card = Restore(kind, position, undoes=undoes.id if undoes else None)
+        if rewinds_to:
+            left_files = work is None and position > rewinds_to.position
+            card = replace(card, stayed=self.command_changes(rewinds_to.id), left_files=left_files)
         with state.database.transaction():
             if destination:
                 card = replace(card, left_version=state.versions.current())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -13,8 +14,10 @@ from oda_desktop.chat.oda import Oda
 from oda_desktop.ui import dialogs
 from oda_desktop.ui.desktop import save_file
 from oda_desktop.ui.freeing import confirm_discarding
-from oda_desktop.ui.session import Session
 from oda_desktop.ui.workers import Workers
+
+if TYPE_CHECKING:
+    from oda_desktop.ui.session import Session
 
 
 class Chats(QObject):
@@ -29,6 +32,8 @@ class Chats(QObject):
         self._oda, self._workers, self._window = oda, workers, window
 
     def session(self, chat_id: int) -> Session:
+        from oda_desktop.ui.session import Session  # Not needed for the first paint.
+
         if chat_id not in self.sessions:
             session = self.sessions[chat_id] = Session(
                 self._oda.open_chat(chat_id), self._workers, self

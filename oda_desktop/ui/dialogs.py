@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from oda_desktop.phrases import encodable
+from oda_desktop.ui.prose import paragraph
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.widgets import Part, button, column, label, one_line, row
 
@@ -41,9 +42,19 @@ class Dialog(QDialog):
         return made
 
 
+class FittedDialog(Dialog):
+    """As tall as its wrapped text needs, which a window does not manage by itself."""
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            self.resize(self.width(), self.heightForWidth(self.width()))
+        return handled
+
+
 def tell(parent: QWidget | None, title: str, text: str, *extra: QPushButton) -> Dialog:
-    dialog = Dialog(parent, title)
-    dialog.compose([label(text, wrap=True)], [*extra, dialog.main_button("OK", dialog.accept)])
+    dialog = FittedDialog(parent, title)
+    dialog.compose([paragraph(text)], [*extra, dialog.main_button("OK", dialog.accept)])
     dialog.open()
     return dialog
 
@@ -57,8 +68,8 @@ def confirm(
     listed: Sequence[str] = (),
 ) -> None:
     """For what cannot be undone, so Enter cancels. `listed` names what is at stake."""
-    dialog = Dialog(parent, title)
-    body: list[Part] = [label(text, wrap=True)]
+    dialog = FittedDialog(parent, title)
+    body: list[Part] = [paragraph(text)]
     if listed:
         names = QPlainTextEdit(
             "\n".join(map(one_line, listed)), readOnly=True, tabChangesFocus=True

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from oda_desktop.chat.chat import Chat
 from oda_desktop.files.paths import shown_path
 from oda_desktop.ui import dialogs
 from oda_desktop.ui.workers import Workers
+
+if TYPE_CHECKING:
+    from oda_desktop.chat.chat import Chat
 
 
 def confirm_discarding(
     parent: QWidget,
     workers: Workers,
-    chat: Chat,
+    chat: "Chat",
     title: str,
     text: str,
     action: str,

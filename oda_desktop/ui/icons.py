@@ -1,9 +1,9 @@
 """Lucide icons in the theme's colours. A colour is named by its field of theme.Colors."""
 
-import io
 from functools import cache
-from importlib import resources
-from zipfile import ZipFile
+from importlib.util import find_spec
+from pathlib import Path
+from zipimport import zipimporter
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
@@ -42,7 +42,7 @@ def app_icon() -> QIcon:
 
 @cache
 def _drawn(name: str, color: str, side: int, ratio: float) -> QPixmap:
-    drawing = _archive().read(f"{name}.svg").replace(b"currentColor", color.encode())
+    drawing = _archive().get_data(f"{name}.svg").replace(b"currentColor", color.encode())
     image = QPixmap(round(side * ratio), round(side * ratio))
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
@@ -52,5 +52,8 @@ def _drawn(name: str, color: str, side: int, ratio: float) -> QPixmap:
 
 
 @cache
-def _archive() -> ZipFile:
-    return ZipFile(io.BytesIO((resources.files("lucide") / "lucide.zip").read_bytes()))
+def _archive() -> zipimporter:
+    """zipfile, and importing the package, would add 10 ms to every start."""
+    package = find_spec("lucide")
+    assert package is not None
+    return zipimporter(str(Path(str(package.origin)).with_name("lucide.zip")))

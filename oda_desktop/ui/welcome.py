@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from oda_desktop.models.library import ModelLibrary
+from oda_desktop.chat.oda import Oda
 from oda_desktop.ui.icons import app_icon
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.widgets import (
@@ -29,10 +29,10 @@ class Welcome(QScrollArea):
     folder_chosen = Signal(object)
     tour_wanted = Signal()
 
-    def __init__(self, models: ModelLibrary, workers: Workers) -> None:
+    def __init__(self, oda: Oda, workers: Workers) -> None:
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._models, self._workers = models, workers
+        self._oda, self._workers = oda, workers
         self._has_model: bool | None = None
         self._recent: list[str] = []
         logo = label()
@@ -49,7 +49,7 @@ class Welcome(QScrollArea):
 
     def refresh(self) -> None:
         self._workers.run(
-            self, lambda: self._models.default() is not None, self._learn, key="model"
+            self, lambda: self._oda.models.default() is not None, self._learn, key="model"
         )
 
     def show_recent(self, folders: list[str]) -> None:
@@ -70,7 +70,7 @@ class Welcome(QScrollArea):
     def _first_start(self) -> QWidget:
         from oda_desktop.ui.settings.first_start import FirstStart  # Most starts do not need it.
 
-        screen = FirstStart(self._models, self._workers)
+        screen = FirstStart(self._oda.models, self._workers)
         screen.changed.connect(self.refresh)
         screen.folder_requested.connect(self.folder_wanted)
         screen.tour_requested.connect(self.tour_wanted)

@@ -10,8 +10,6 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
 
-from oda_desktop.chat.chat import Chat
-from oda_desktop.chat.drafts import Draft
 from oda_desktop.chat.oda import Oda
 from oda_desktop.files.paths import existing_folder
 from oda_desktop.ui import dialogs
@@ -21,15 +19,17 @@ from oda_desktop.ui.menus import Menus
 from oda_desktop.ui.notifications import Notifier
 from oda_desktop.ui.preferences import Preferences
 from oda_desktop.ui.problems import Problems
-from oda_desktop.ui.session import Session
 from oda_desktop.ui.sidebar import Sidebar
 from oda_desktop.ui.theme import apply_appearance, em
 from oda_desktop.ui.welcome import Welcome
 from oda_desktop.ui.widgets import discard
 from oda_desktop.ui.workers import Workers
 
+# What only a chat needs is imported after the first paint.
 if TYPE_CHECKING:
+    from oda_desktop.chat.chat import Chat
     from oda_desktop.ui.chat_view import ChatView, Command
+    from oda_desktop.ui.session import Session
 
 _RECENT_FOLDERS = 6
 
@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.notifier = Notifier(self)
         self.chats = Chats(oda, self.workers, self)
         self._sidebar = Sidebar(oda, self.workers)
-        self._welcome = Welcome(oda.models, self.workers)
+        self._welcome = Welcome(oda, self.workers)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._welcome)
         self._panes = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -203,7 +203,7 @@ class MainWindow(QMainWindow):
         )
 
     def _show_session(self, session: Session) -> None:
-        from oda_desktop.ui.chat_view import ChatView  # Not needed for the first paint.
+        from oda_desktop.ui.chat_view import ChatView
 
         self._drop_view()
         commands: dict[str, Command] = {
@@ -281,6 +281,8 @@ class MainWindow(QMainWindow):
             self.notifier.notify(session.chat.id, session.chat.title, text)
 
     def _run_scheduled(self, chat: Chat, prompt: str) -> None:
+        from oda_desktop.chat.drafts import Draft
+
         self.chats.session(chat.id).send(Draft(prompt), attended=False)
 
     def _come_forward(self) -> None:

@@ -78,7 +78,7 @@ def test_cancel_changes_nothing(changed, folder):
     assert rewind_dialog(changed)
 
 
-def test_a_cleared_box_rewinds_the_chat_alone(changed, folder):
+def test_a_cleared_box_rewinds_the_chat_alone(changed, folder, server):
     (folder / "notes.md").write_text("mine\n")
     dialog = rewind_dialog(changed)
     click(dialog, "Show files")
@@ -89,6 +89,8 @@ def test_a_cleared_box_rewinds_the_chat_alone(changed, folder):
     assert (folder / "notes.md").read_text() == "mine\n"
     assert (folder / "docs/new.txt").exists()
     assert "Done." not in text_of(changed)
+    ask(changed, server, "")
+    assert "Files may differ from what you last saw" in str(server.requests[-1]["messages"])
 
 
 def test_the_dialog_cannot_be_closed_while_it_works(changed, monkeypatch):

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from oda_desktop.models.library import compatible_choice
-from oda_desktop.ui.transcript.prose import Prose
+from oda_desktop.ui.prose import Prose
 from tests.support import ui
 from tests.support.media import plain_image
 from tests.support.ui import ask, click, edit, see, text_of, write

@@ -9,10 +9,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from oda_desktop.ui.dialogs import Dialog
+from oda_desktop.ui.prose import Prose
 from oda_desktop.ui.scrolling import RowList
 from oda_desktop.ui.settings.status_line import StatusLine
 from oda_desktop.ui.theme import em
-from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.widgets import Part, column, frame, icon_label, label, row
 from oda_desktop.ui.workers import Workers
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QPushButton, QWidget
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.errors import OdaError
-from oda_desktop.ui.dialogs import Dialog
+from oda_desktop.ui.dialogs import FittedDialog
 from oda_desktop.ui.settings.layouts import order_tabs
 from oda_desktop.ui.settings.status_line import TaskLine
 from oda_desktop.ui.theme import em
@@ -22,7 +22,7 @@ Work = Callable[[Cancellation], T]
 _CAPTION_EMS = 7
 
 
-class Form(Dialog):
+class Form(FittedDialog):
     saved = Signal(object)
     """With what the work of `saving` returned."""
 
@@ -49,13 +49,6 @@ class Form(Dialog):
         except OdaError as error:
             self.status.clear()
             self.status.fail(str(error))
-
-    def event(self, event: QEvent) -> bool:
-        handled = super().event(event)
-        # A window does not grow by itself when wrapped text needs more lines.
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
-            self.resize(self.width(), self.heightForWidth(self.width()))
-        return handled
 
     def _finish(self, result: object) -> None:
         self.accept()

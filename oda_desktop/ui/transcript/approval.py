@@ -8,6 +8,7 @@ from oda_desktop.tools.outcome import Decision, Question
 from oda_desktop.ui.code.rows import Row, patch_rows, plain_rows
 from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.prose import paragraph
 from oda_desktop.ui.transcript.parts import TALLEST_LINES, Surroundings
 from oda_desktop.ui.widgets import Part, button, column, frame, label, row
 
@@ -24,7 +25,7 @@ def approval(step: Step, question: Question, around: Surroundings) -> QWidget:
     def deny() -> None:
         decide(Decision(False, reason=reason.text().strip()))
 
-    parts: list[Part] = [label(question.text, wrap=True)]
+    parts: list[Part] = [paragraph(question.text, "Question")]
     if question.command:
         parts.append(_exactly("Command", plain_rows(Source.of_text(question.command)), around))
     if question.patch:

@@ -12,8 +12,8 @@ from oda_desktop.ui.code.rows import Line, plain_rows
 from oda_desktop.ui.code.source import CHUNK_LINES, Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.prose import Prose
 from oda_desktop.ui.theme import em
-from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.transcript.segments import Segment, segments
 from oda_desktop.ui.widgets import ElidedLabel, button, column, discard, row, set_role
 from oda_desktop.ui.workers import Workers, delayed

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from oda_desktop.chat.items import Compaction, Notice, Prompt, Reply
 from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.prose import Prose, paragraph
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.transcript.markdown import MarkdownView, copy_button
 from oda_desktop.ui.transcript.parts import (
@@ -14,7 +15,6 @@ from oda_desktop.ui.transcript.parts import (
     text_view,
 )
 from oda_desktop.ui.transcript.pictures import Thumbnail
-from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.widgets import ElidedLabel, Part, button, column, frame, icon_label, label, row
 
 _LONGEST_BUBBLE = 6000
@@ -150,7 +150,7 @@ def notice_row(notice: Notice) -> QWidget:
         )
     contents = row(
         icon_label("circle-alert", "danger"),
-        (label(notice.text, wrap=True), 1),
+        (paragraph(notice.text, "Error"), 1),
         spacing=10,
         margins=12,
     )

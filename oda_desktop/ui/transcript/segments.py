@@ -14,10 +14,6 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _MARKDOWN.enable(["table", "strikethrough"]).disable("image")
 
 
-def is_web_address(url: str) -> bool:
-    return bool(re.match(r"https?://", url, re.IGNORECASE))
-
-
 @dataclass(frozen=True)
 class Segment:
     start: int

@@ -11,6 +11,7 @@ from oda_desktop.ui.code.rows import Band, Line, Row, patch_rows, plain_rows
 from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.icons import set_icon
+from oda_desktop.ui.prose import paragraph
 from oda_desktop.ui.spinner import Spinner
 from oda_desktop.ui.theme import em
 from oda_desktop.ui.transcript.approval import approval
@@ -177,8 +178,8 @@ class StepCard(QFrame):
         elif len(step.text) > _LONGEST_LABEL:
             return [*parts, _padded(text_view(around.workers, "Result", step.text))]
         elif step.text:
-            return [*parts, _note(step.text, "")]
-        return [*parts, *(_note(remark, "small") for remark in step.remarks)]
+            return [*parts, _note(paragraph(step.text, "Result"))]
+        return [*parts, *map(_remark, step.remarks)]
 
     def _code(self, name: str, rows: list[Row]) -> CodeView:
         view = CodeView(self._around.workers, name, TALLEST_LINES)
@@ -214,7 +215,7 @@ class StepCard(QFrame):
         changes = CommandChanges(report.changed, report.complete)
         if notes := command_changes(changes, around.session):
             parts += [frame("rule"), column(*notes, spacing=6, margins=(12, 8, 12, 10))]
-        return [*parts, *(_note(remark, "small") for remark in step.remarks)]
+        return [*parts, *map(_remark, step.remarks)]
 
 
 def _shows_diff(step: Step) -> bool:
@@ -237,5 +238,9 @@ def _padded(view: QWidget) -> Part:
     return column(view, margins=(0, 5, 0, 6))
 
 
-def _note(text: str, role: str) -> Part:
-    return column(label(text, role, wrap=True), margins=(12, 7, 12, 9))
+def _note(text: QWidget) -> Part:
+    return column(text, margins=(12, 7, 12, 9))
+
+
+def _remark(text: str) -> Part:
+    return _note(label(text, "small", wrap=True))

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from oda_desktop.chat.items import Compaction, Notice, Prompt, Reply, Restore, Step, Summary
 from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.prose import Prose
 from oda_desktop.ui.scrolling import RowList
 from oda_desktop.ui.session import Session
 from oda_desktop.ui.theme import READING_WIDTH, em
 from oda_desktop.ui.transcript.actions import Actions
 from oda_desktop.ui.transcript.messages import ReplyRow, compaction_row, notice_row, prompt_row
 from oda_desktop.ui.transcript.parts import Surroundings
-from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.transcript.result_cards import restore_card, summary_card
 from oda_desktop.ui.transcript.step_card import StepCard
 from oda_desktop.ui.widgets import column, frame

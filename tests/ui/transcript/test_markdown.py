@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtWidgets import QWidget
 
+from oda_desktop.ui.prose import Prose
 from oda_desktop.ui.transcript.markdown import CodeBlock, MarkdownView
-from oda_desktop.ui.transcript.prose import Prose
 from oda_desktop.ui.transcript.segments import segments
 from oda_desktop.ui.workers import Workers
 from tests.support import ui

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QTextEdit, QToolTip
 
 from oda_desktop.phrases import encodable
 from oda_desktop.ui.theme import code_font, colors, em
-from oda_desktop.ui.transcript.segments import is_web_address
 from oda_desktop.ui.widgets import set_role, tooltip
 
 _MOST_MARKS = 500
@@ -120,6 +119,13 @@ class Prose(QTextBrowser):
         QToolTip.showText(self.cursor().pos(), tooltip(url.toString()), self)
 
 
+def paragraph(text: str, name: str = "Note") -> Prose:
+    """Plain text that may hold a word too long for its line, which a label would clip."""
+    made = Prose(name)
+    made.show_text(text)
+    return made
+
+
 def _open_link(url: QUrl) -> None:
-    if is_web_address(url.toString()):
+    if url.scheme() in ("http", "https"):
         QDesktopServices.openUrl(url)
