@@ -101,22 +101,14 @@ class Transcript:
 
     def finish_step(self, step: Item, readings: dict[Path, Reading]) -> None:
         """A read counts from the moment that the result which holds it is stored."""
+        rows = [
+            (self.version_id, os.fsencode(path), step.id, read.digest, json.dumps(read.unread))
+            for path, read in readings.items()
+        ]
         try:
             with self._database.transaction() as connection:
                 self.save(step)
-                connection.executemany(
-                    "REPLACE INTO reads VALUES (?, ?, ?, ?, ?)",
-                    [
-                        (
-                            self.version_id,
-                            os.fsencode(path),
-                            step.id,
-                            r.digest,
-                            json.dumps(r.unread),
-                        )
-                        for path, r in readings.items()
-                    ],
-                )
+                connection.executemany("REPLACE INTO reads VALUES (?, ?, ?, ?, ?)", rows)
         finally:
             self.emit(ItemChanged(step))
 

@@ -1,7 +1,7 @@
 """Line diffs, exact to the byte, and applying them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ KEPT, REMOVED, ADDED = b" ", b"-", b"+"
 # A literal start is searched many times faster than `^`.
 _HEADER = re.compile(rb"\n@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@.*")
 _BLOCK = 16_384
+_FEW_EDITS = 10
 # Equal lines left around the changed stretch, for context and for the diff to slide hunks in.
 _MARGIN_LINES = 100
 
@@ -103,8 +104,12 @@ def _diff_between(old: bytes, new: bytes, head: int, tail: int) -> Patch:
     return Patch(text[text.index(b"\n@@ ") + 1 :], added, removed)
 
 
-def apply_edits(lines: list[bytes], edits: Iterable[Edit]) -> list[bytes]:
-    """`edits` are in order and do not overlap."""
+def apply_edits(lines: list[bytes], edits: Sequence[Edit]) -> list[bytes]:
+    """`edits` are in order and do not overlap. `lines` may be used up."""
+    if len(edits) <= _FEW_EDITS:  # Shifting the list for each costs less than one copy of it.
+        for edit in reversed(edits):
+            lines[edit.start : edit.end] = edit.lines
+        return lines
     result: list[bytes] = []
     position = 0
     for edit in edits:
@@ -116,7 +121,7 @@ def apply_edits(lines: list[bytes], edits: Iterable[Edit]) -> list[bytes]:
 
 
 def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
-    return b"".join(apply_edits(split_lines(data), edits))
+    return b"".join(apply_edits(split_lines(data), list(edits)))
 
 
 def _lines_before(line: bytes, count: bytes) -> int:

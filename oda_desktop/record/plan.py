@@ -107,7 +107,7 @@ def held_back(file: PlannedFile, not_put_back: Set[Path]) -> str | None:
     return None
 
 
-def judge(target: Entry, last: Entry, digest: str | None, until: int | None) -> PlannedFile | None:
+def _judge(target: Entry, last: Entry, digest: str | None, until: int | None) -> PlannedFile | None:
     """The standing of a file that holds `digest`, or None if it is already back."""
     path = target.path
     if digest == target.before:
@@ -189,6 +189,6 @@ def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[Planned
 def _look_at(target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
     try:
         require_in_place(target.path)
-        return judge(target, last, current_digest(target.path), goal.until)
+        return _judge(target, last, current_digest(target.path), goal.until)
     except (OSError, FileError) as error:
         return PlannedFile(target.path, Standing.UNRESTORABLE, target, reason_for(error))

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
+from typing import TypeVar
 
 from oda_desktop.errors import FileError, Refusal
 from oda_desktop.files.diff import Patch, diff
@@ -15,6 +17,8 @@ from oda_desktop.record.record import ChangedMeanwhile
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Permission, Question
 from oda_desktop.tools.reading import Reading
+
+T = TypeVar("T")
 
 _ATTEMPTS = 5
 _ENORMOUS_LINE = 20 * MIB
@@ -42,13 +46,17 @@ def change_text(
 ) -> Changed:
     """`rewrite` gets the text without its BOM, or None for an absent file, and may refuse.
 
-    The caller has checked the place. If the file is saved meanwhile, everything is judged
-    again, and the user is asked again.
+    The caller has checked the place.
     """
-    with target.refusing("modify"):
+    return retrying(context, target, "modify", partial(_attempt, context, target, needs, rewrite))
+
+
+def retrying(context: Context, target: Target, verb: str, attempt: Callable[[], T]) -> T:
+    """If the file is saved meanwhile, everything is judged again, and the user is asked again."""
+    with target.refusing(verb):
         for _ in range(_ATTEMPTS):
             try:
-                return _attempt(context, target, needs, rewrite)
+                return attempt()
             except ChangedMeanwhile:
                 context.cancellation.check()
         raise FileError("another program keeps changing it — retry when that has finished")

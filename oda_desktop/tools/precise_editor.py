@@ -1,13 +1,15 @@
 """The `str_replace_editor` tool: exact edits, by full path."""
 
+import io
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Literal, TypeVar
 
 from oda_desktop.errors import Refusal
 from oda_desktop.files.matching import ending_at, find_matches, replace_spans
-from oda_desktop.files.text import LF, count_lines, split_lines, with_endings, without_ending
+from oda_desktop.files.text import LF, count_lines, with_endings, without_ending
 from oda_desktop.tools.changing import Needs, change_text, line_ending_hint, require_file_name
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome
@@ -162,7 +164,7 @@ def _insert(context: Context, target: Target, arguments: EditorArguments) -> Out
 
 
 def _with_lines(text: bytes, position: int, new: bytes) -> bytes:
-    offset = sum(map(len, split_lines(text)[:position]))
+    offset = sum(map(len, islice(io.BytesIO(text), position)))
     ending = ending_at(text, max(offset - 1, 0)) if LF in text else ending_at(new, 0)
     lines = with_endings(without_ending(new), ending)
     if offset == len(text) and text and not text.endswith(LF):

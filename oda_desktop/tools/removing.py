@@ -11,9 +11,8 @@ from oda_desktop.files.text import LF, count_lines, is_text
 from oda_desktop.record.drafting import Change, draft
 from oda_desktop.record.limits import TOO_LARGE, Limits
 from oda_desktop.record.record import ChangedMeanwhile
+from oda_desktop.tools.changing import retrying
 from oda_desktop.tools.context import Context, Target
-
-_ATTEMPTS = 5
 
 
 def locate_source(context: Context, argument: str, verb: str) -> Target:
@@ -29,13 +28,7 @@ def with_removal(
     context: Context, source: Target, verb: str, carry_out: Callable[[Change], None]
 ) -> None:
     """`carry_out` asks the user, then applies. It runs again if the file changed meanwhile."""
-    with source.refusing(verb):
-        for _ in range(_ATTEMPTS):
-            try:
-                return carry_out(_removal(context, source.path))
-            except ChangedMeanwhile:
-                context.cancellation.check()
-        raise FileError("another program keeps changing it — retry when that has finished")
+    retrying(context, source, verb, lambda: carry_out(_removal(context, source.path)))
 
 
 def whole_file_patch(data: bytes, *, added: bool) -> Patch | None:

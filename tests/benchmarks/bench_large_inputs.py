@@ -61,6 +61,25 @@ def bench_full_rewrite(scratch):
     yield Figure("Rewrite of all 100,000 lines of a file", cost, "git diff", baseline)
 
 
+def bench_many_edits_of_one_file(scratch):
+    """A turn's summary replays its 100 patches on a 2 MB file, and then diffs the result."""
+    (scratch / "work").mkdir()
+    lines = source_text(2_000_000).splitlines(keepends=True)
+    for number in range(100):
+        lines[number * 500] = f"<{number}>\n"
+    for path in (scratch / "old.py", scratch / "work" / "a.py"):
+        path.write_text("".join(lines))
+    with Oda(scratch / "data") as oda:
+        chat = oda.new_chat(scratch / "work")
+        chat.add_prompt("Next")
+        for number in range(100):
+            must(chat.call("edit", file_path="a.py", old_string=f"<{number}>", new_string="x"))
+        compare = ["git", "diff", "--no-index", "--numstat", "old.py", "work/a.py"]
+        git = partial(subprocess.run, compare, cwd=scratch, capture_output=True)
+        cost, baseline = medians(partial(timed, chat.changed_files), partial(timed, git), rounds=3)
+    yield Figure("Summing up 100 edits of a 2 MB file", cost, "git diff", baseline)
+
+
 def bench_5000_file_rewind(scratch):
     """One turn edits 5,000 files of 2 KB. The summary and the rewind are timed once."""
     files = source_tree(scratch / "work", 5000)

@@ -9,6 +9,7 @@ import itertools
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
@@ -228,8 +229,9 @@ def _timed_syncs(scratch, paths):
             staged = [stack.enter_context(open(f"{path}.new", "wb", buffering=0)) for path in paths]
             for file, data in zip(staged, contents.values(), strict=True):
                 file.write(data)
-            for file in staged:
-                os.fsync(file.fileno())
+            # Many files can share the disk's flushes.
+            each = stack.enter_context(ThreadPoolExecutor(8)).map if len(paths) > 16 else map
+            list(each(os.fsync, staged))
         for path in paths:
             os.replace(f"{path}.new", path)
         for folder in {path.parent for path in paths}:
