@@ -1,0 +1,40 @@
+import re
+import shlex
+from pathlib import Path
+
+from tests.support.command import run_oda
+from tests.support.openai_server import OpenAIServer, Reply, call
+
+SCRIPTING = Path(__file__).parents[1] / "docs" / "scripting.md"
+
+
+def examples(language, server):
+    text = SCRIPTING.read_text("utf-8").replace("http://localhost:8080/v1", server.url)
+    blocks = re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    assert blocks
+    assert not any("localhost" in block for block in blocks)
+    return blocks
+
+
+def test_the_python_examples_run_as_one_script(folder, serve, monkeypatch, capsys):
+    calls = [call("shell", command="ls"), call("shell", command="touch no")]
+    server = serve(OpenAIServer(Reply(calls=calls), "Only notes.md.\n"))
+    monkeypatch.chdir(folder)
+
+    exec(compile("\n".join(examples("python", server)), SCRIPTING.name, "exec"), {})
+
+    assert capsys.readouterr().out == "Only notes.md.\nThere is no folder at nowhere.\n"
+    listed, denied = (message["content"] for message in server.requests[1]["messages"][-2:])
+    assert "notes.md" in listed
+    assert denied.endswith("Only ls may run.")
+
+
+def test_oda_run_prints_what_its_example_shows(folder, serve):
+    (folder / "notes.md").write_text("Buy flower.\n")
+    fix = call("edit", file_path="notes.md", old_string="flower", new_string="flour")
+    server = serve(OpenAIServer(Reply(calls=[fix]), "Fixed it."))
+    (command,), (output,) = examples("sh", server), examples("text", server)
+
+    ran = run_oda(*shlex.split(command)[1:], cwd=folder)
+
+    assert (ran.returncode, ran.stdout.decode()) == (0, output)
