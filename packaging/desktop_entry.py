@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def exec_value(program: str) -> str:
     """Quoted as an argument, then escaped as a string, as the Desktop Entry format asks."""
-    quoted = re.sub(r'["`$\\]', r"\\\g<0>", program).replace("%", "%%")
+    quoted = re.sub(r'["`$\\]', r"\\\g<0>", program)
     return '"' + quoted.replace("\\", "\\\\") + '"'
 
 
@@ -38,8 +38,9 @@ def main() -> None:
     if found is None:
         parser.error(f"there is no program {options.program}; install Oda first")
     program = os.path.abspath(found)
-    if not program.isprintable():
-        parser.error(f"a menu entry cannot hold the path {program!r}")
+    # GLib drops an entry whose program has a % in its path, however that is escaped.
+    if "%" in program or not program.isprintable():
+        parser.error(f"a menu cannot start {program!r}; move it to a folder with a plainer name")
     text = (ROOT / "packaging" / "oda.desktop").read_text("utf-8")
     for path in (entry, icon):
         path.parent.mkdir(parents=True, exist_ok=True)

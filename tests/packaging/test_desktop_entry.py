@@ -33,8 +33,10 @@ def test_the_entry_names_the_program_and_its_icon_and_can_be_removed(share, tmp_
     assert not any(path.is_file() for path in share.rglob("*"))
 
 
-def test_a_missing_program_gets_no_entry(share, tmp_path):
-    ran = run(tmp_path / "oda")
+@pytest.mark.parametrize(("name", "cause"), [("oda", "no program"), ("100%", "a plainer name")])
+def test_a_program_that_a_menu_could_not_start_gets_no_entry(share, tmp_path, name, cause):
+    (tmp_path / "100%").touch(mode=0o755)
+    ran = run(tmp_path / name)
     assert ran.returncode == 2
-    assert "there is no program" in ran.stderr
+    assert cause in ran.stderr
     assert not share.exists()
