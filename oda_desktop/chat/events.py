@@ -41,7 +41,7 @@ class Tokens:
     cached: int = 0
     output: int = 0
     in_context: int = 0
-    """How long the conversation was at the model's last reply."""
+    """How long the conversation was at the last reply; 0 from a rewind until the next."""
 
 
 @dataclass(frozen=True)

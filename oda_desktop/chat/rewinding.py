@@ -13,6 +13,7 @@ from oda_desktop.chat.state import ChatState
 from oda_desktop.errors import OdaError, StoreError
 from oda_desktop.files.diff import Hunk
 from oda_desktop.files.paths import real_path
+from oda_desktop.models.protocol import Usage
 from oda_desktop.record.plan import Goal, Plan, PlannedFile, plan_restore
 from oda_desktop.record.preview import Preview, preview
 from oda_desktop.record.restore import Choices, FileResult, Result, run_restore
@@ -99,7 +100,7 @@ class Rewinding:
             if files and plan_restore(state.record, goal, try_merges=False).files:
                 work = self._work(goal, restore_anyway, keep_mine)
                 return self._restore(RestoreKind.SWITCH, work, lambda: wanted)
-            state.versions.enter(wanted, state.close_turn(), with_files=files)
+            self._enter(wanted, state.close_turn(), with_files=files)
             state.emit(VersionChanged())
             return Result()
 
@@ -183,7 +184,7 @@ class Rewinding:
         with state.database.transaction():
             if destination:
                 card = replace(card, left_version=state.versions.current())
-                state.versions.enter(destination(), position, with_files=work is not None)
+                self._enter(destination(), position, with_files=work is not None)
             transcript = state.transcript()
             card = transcript.insert(card)
             marked = self._toggle_undone(undoes)
@@ -201,6 +202,11 @@ class Rewinding:
             transcript.update(replace(card, running=False, result=result))
             state.record.log.mark_boundary()
         return result
+
+    def _enter(self, version_id: int, position: int, *, with_files: bool) -> None:
+        self._state.versions.enter(version_id, position, with_files=with_files)
+        if self._state.tokens().in_context:
+            self._state.count_tokens(Usage(), in_context=0)
 
     def _toggle_undone(self, restore: Restore | None) -> list[Restore]:
         """Undoing an undo makes what it undid stand again, and so on down."""

@@ -54,10 +54,10 @@ class ChatOptions(QWidget):
         meaning = f"{access.mode}: Oda {_MODES[access.mode]}"
         self._name(self._mode, "Access mode", access.mode, meaning)
         tokens = chat.tokens
-        if model and tokens.in_context:
+        if model and (used := tokens.input + tokens.output):
             full = min(tokens.in_context / model.context_tokens, 1)
-            used = _short(tokens.input + tokens.output)
-            self._tokens.setText(f"Context {full:.0%} · {used} tokens")
+            context = f"Context {full:.0%} · " if tokens.in_context else ""
+            self._tokens.setText(f"{context}{_short(used)} tokens")
             self._tokens.setToolTip(
                 tooltip(
                     f"Context: {tokens.in_context:,} of {model.context_tokens:,} tokens\n"

@@ -1,6 +1,8 @@
 """Telling the user of a chat that they are not looking at."""
 
-from PySide6.QtCore import QObject, Signal
+import sys
+
+from PySide6.QtCore import QObject, QProcess, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from oda_desktop.ui.icons import app_icon
@@ -25,9 +27,11 @@ class Notifier(QObject):
             self._tray.messageClicked.connect(self._click)
             self._tray.activated.connect(self._click)
             self._tray.show()
+        # Desktops read markup in the text, but never in the title.
         if self._tray:
-            # Desktops read markup in the text, but never in the title.
             self._tray.showMessage(one_line(title), text, app_icon())
+        elif sys.platform == "linux":  # GNOME has no tray.
+            QProcess.startDetached("notify-send", ["--app-name=Oda", "--", one_line(title), text])
         self.notified.emit(title, text)
 
     def _click(self) -> None:

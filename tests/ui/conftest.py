@@ -53,4 +53,5 @@ def opened(monkeypatch):
         return True
 
     monkeypatch.setattr("PySide6.QtGui.QDesktopServices.openUrl", open_url)
+    monkeypatch.setattr("PySide6.QtCore.QProcess.startDetached", lambda *command: (True, 0))
     return addresses

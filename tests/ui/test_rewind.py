@@ -204,6 +204,7 @@ def test_with_nothing_to_put_back_the_rewind_runs_at_once(window, server):
     see(window, "Rewound to here")
     assert not ui.has_dialog(window)
     assert "Hi there" not in text_of(window)
+    assert "Context" not in text_of(window)
 
 
 @pytest.mark.parametrize("also_edits", [True, False])

@@ -31,8 +31,13 @@ def test_a_reply_shows_as_it_streams_and_stop_keeps_it(window, server):
 
 
 def test_markdown_keeps_angle_brackets_and_code_can_be_copied(window, server):
-    ask(window, server, "Show", answer="A **List<String>** stays.\n\n```py\nx = 1\n```\n\nEnd")
-    see(window, "A List<String> stays.")
+    ask(
+        window,
+        server,
+        "Show",
+        answer="A **List<String>** in __init__.py.\n\n```py\nx = 1\n```\n\nEnd",
+    )
+    see(window, "A List<String> in __init__.py.")
     click(window, "Copy")
     assert QApplication.clipboard().text() == "x = 1\n"
 

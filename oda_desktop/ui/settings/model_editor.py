@@ -46,6 +46,8 @@ class ModelEditor(Form):
         self._take_provider()
         if self._edited:
             self._fill(self._edited)
+        elif provider is Provider.COMPATIBLE:
+            self._address.setFocus()
         self._providers.currentIndexChanged.connect(self._take_provider)
         self._address.textChanged.connect(self._describe_key)
         self._oda_key.toggled.connect(self._describe_key)

@@ -1,6 +1,7 @@
 """Cutting Markdown into prose and code, so that a streaming reply redoes only its end."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -12,6 +13,16 @@ _PROSE_CHARS = 1500
 # Raw HTML stays text, and an image becomes a link: nothing is ever fetched or loaded.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _MARKDOWN.enable(["table", "strikethrough"]).disable("image")
+
+
+def _strong(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    """Models write bold with asterisks. Between double underscores stands a name: __init__.py."""
+    token = tokens[index]
+    return token.markup if token.markup == "__" else "<b>" if token.nesting > 0 else "</b>"
+
+
+for _rule in ("strong_open", "strong_close"):
+    _MARKDOWN.add_render_rule(_rule, _strong)
 
 
 @dataclass(frozen=True)
