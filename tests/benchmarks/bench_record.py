@@ -12,6 +12,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from oda_desktop import Oda
 from oda_desktop.files.atomic import sync_folder
@@ -148,7 +150,15 @@ def bench_fresh_process(scratch):
 
 
 def bench_long_chat(scratch):
-    """A step and a plan in a chat of 1,000 prompts of 10 steps, against a chat of one."""
+    """A step and a plan in a chat of 1,000 prompts of 10 steps, against a chat of one.
+
+    It runs in memory where the system has a folder for that, so that no sync hides a difference.
+    """
+    with TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else scratch) as folder:
+        yield from _long_chat(Path(folder).resolve())
+
+
+def _long_chat(scratch):
     files = source_tree(scratch / "work", 1000)
     with Oda(scratch / "short") as short, Oda(scratch / "long") as long:
         chats = [long.new_chat(scratch / "work"), short.new_chat(scratch / "work")]
