@@ -49,9 +49,11 @@ class Terminal:
 
 @pytest.fixture
 def terminal(folder):
-    # A test run in the background ignores Ctrl+C, and its children would inherit that.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with ExitStack() as running:
+        # A test run in the background ignores these, and its children would inherit that.
+        for number in (signal.SIGINT, signal.SIGHUP):
+            previous = signal.signal(number, signal.default_int_handler)
+            running.callback(signal.signal, number, previous)
 
         def start(server, *words, **options):
             started = Terminal(run_words(folder, server, *words), **options)
@@ -59,7 +61,6 @@ def terminal(folder):
             return started
 
         yield start
-    signal.signal(signal.SIGINT, previous)
 
 
 def told(server):
@@ -113,7 +114,7 @@ def test_without_a_terminal_a_question_is_a_refusal_whatever_is_piped_in(folder,
     assert not (folder / "ran").exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_mid_reply_leaves_a_chat_that_rewinds(terminal, folder, serve, number):
     shown = terminal(serve(OpenAIServer(Reply(calls=[WRITE]), Reply("So far", pause=Pause()))))
     shown.until("So far")
