@@ -128,10 +128,7 @@ class Chat(Rewinding):
     def attach_picture(self, data: bytes) -> PictureRef:
         """Check, turn upright, scale and store an image, for a Draft to carry."""
         accepted = Settings(self._state.database).get(ImageSettings).accepted_types
-        ready = prepare_picture(data, accepted)
-        return self._state.pictures.put(
-            Picture(ready.media_type, ready.data, ready.width, ready.height)
-        )
+        return self._state.pictures.put(Picture.of(prepare_picture(data, accepted)))
 
     def prompts(self) -> list[Prompt]:
         return self._state.transcript().of_kind(Prompt)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import threading
 import time
 from contextlib import suppress
@@ -143,10 +144,9 @@ class Oda:
         from oda_desktop.chat.chat import Chat
         from oda_desktop.chat.state import ChatState
 
-        try:
-            number = int(chat_id)
-        except (TypeError, ValueError):
-            raise OdaError(f"There is no chat with the id {chat_id!r}.") from None
+        if not re.fullmatch(r"\d{1,18}", str(chat_id)):
+            raise OdaError(f"There is no chat with the id {chat_id!r}.")
+        number = int(chat_id)
         with self._open_lock:
             if number not in self._open:
                 state = ChatState(

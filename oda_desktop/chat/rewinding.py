@@ -40,7 +40,9 @@ class Rewinding:
 
     def command_changes(self, prompt_id: int | str) -> CommandChanges:
         """What commands changed after a prompt. A rewind to it leaves that as it is."""
-        reports = [step.command for step in self._state.commands(int(prompt_id), None)]
+        reports = [
+            step.command for step in self._state.commands(self._state.item(prompt_id, Prompt).id)
+        ]
         changed = {path for report in reports if report for path in report.changed}
         return CommandChanges(tuple(sorted(changed)), all(r and r.complete for r in reports))
 
@@ -139,7 +141,7 @@ class Rewinding:
         shown = dict(self._shown)
 
         def resolved(paths: Paths) -> frozenset[Path]:
-            listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+            listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
             shown.update((f.path, f.digest) for f in listed if isinstance(f, PlannedFile))
             shown.update(
                 (f.path, f.digest) for f in listed if isinstance(f, FileResult) and f.reason

@@ -130,15 +130,13 @@ class ChatState:
         sql = f"SELECT items.id {_OF_CHAT} AND kind = 'Restore' ORDER BY items.id DESC"
         return (self.item(found, Restore) for (found,) in self.database.rows(sql, (self.id,)))
 
-    def commands(self, after: int, before: int | None) -> list[Step]:
-        """The commands that ran between two items, in every version and helper chat."""
+    def commands(self, after: int) -> list[Step]:
+        """The commands that ran after an item, in every version and helper chat."""
         sql = (
             f"SELECT items.id {_OF_CHAT} AND kind = 'Step' AND items.id > ?"
-            " AND items.id < coalesce(?, items.id + 1) AND json_extract(data, '$.tool') = 'shell'"
+            " AND json_extract(data, '$.tool') = 'shell'"
         )
-        steps = (
-            self.item(found, Step) for (found,) in self.database.rows(sql, (self.id, after, before))
-        )
+        steps = (self.item(found, Step) for (found,) in self.database.rows(sql, (self.id, after)))
         return [step for step in steps if step.command or step.text == _CUT_SHORT]
 
     @contextmanager

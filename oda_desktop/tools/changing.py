@@ -15,7 +15,7 @@ from oda_desktop.files.text import BOM, LF, require_text, with_endings
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.record import ChangedMeanwhile
 from oda_desktop.tools.context import Context, Target
-from oda_desktop.tools.outcome import Permission, Question
+from oda_desktop.tools.outcome import Question
 from oda_desktop.tools.reading import Reading
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ def _attempt(
 
 def approve_change(context: Context, target: Target, text: str, patch: Patch | None) -> None:
     if context.places.access.mode is Mode.ASK:
-        question = Question(Permission.CHANGE, text, patch.text.decode() if patch else "")
+        question = Question(text, patch.text.decode() if patch else "")
         context.require_approval(
             question, f'cannot modify "{target.shown}": the chat is in Ask mode'
         )

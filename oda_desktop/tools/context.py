@@ -13,7 +13,7 @@ from oda_desktop.files.paths import real_path, shown_path
 from oda_desktop.files.places import Places, holds_secrets, require_unprotected
 from oda_desktop.record.record import Record
 from oda_desktop.store.settings import Settings
-from oda_desktop.tools.outcome import Decision, Permission, Question
+from oda_desktop.tools.outcome import Decision, Question
 from oda_desktop.tools.reading import Reads
 
 _MAX_PATH_CHARS = 32_767
@@ -82,9 +82,7 @@ class Context:
             return
         alone = target.path.is_dir() or holds_secrets(target.path)
         scope = target.path if alone else target.path.parent
-        question = Question(
-            Permission.READ, f"Read {target.path}? Oda asks because {why}.", scope=scope
-        )
+        question = Question(f"Read {target.path}? Oda asks because {why}.", scope=scope)
         self.require_approval(question, f'cannot read "{target.shown}": {why}')
         if real_path(target.named) != target.path:
             raise target.refusal("read", "its path came to lead elsewhere while the user was asked")

@@ -1,7 +1,6 @@
 """The data that tools hand to the chat: results and questions."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from oda_desktop.files.pictures import Prepared
@@ -65,16 +64,8 @@ class Outcome:
     """Stop ended it, and it still has something to report."""
 
 
-class Permission(StrEnum):
-    READ = "read"
-    CHANGE = "change"
-    COMMAND = "command"
-    SCHEDULE = "schedule"
-
-
 @dataclass(frozen=True)
 class Question:
-    permission: Permission
     text: str
     patch: str = ""
     """The exact change, as unified hunks."""

@@ -6,7 +6,7 @@ from oda_desktop.assistant.schedule import MODES, ONLY_WHILE_OPEN, Job
 from oda_desktop.assistant.timing import Repeat, Timing, shown_time
 from oda_desktop.errors import OdaError, Refusal
 from oda_desktop.tools.context import Context
-from oda_desktop.tools.outcome import Outcome, Permission, Question
+from oda_desktop.tools.outcome import Outcome, Question
 from oda_desktop.tools.tool import Arguments, Filled, Tool
 
 _REFUSED = "cannot schedule this task"
@@ -33,7 +33,7 @@ def schedule(context: Context, arguments: ScheduleArguments) -> Outcome:
         f"Time: {when}\nFirst run: {first}\nFolder: {job.folder}\n"
         f"Mode: {job.mode}. {MODES[job.mode]}\nPrompt: {job.prompt}"
     )
-    context.require_approval(Question(Permission.SCHEDULE, text), _REFUSED)
+    context.require_approval(Question(text), _REFUSED)
     tasks.add(job)
     return Outcome(
         f"Scheduled in {job.mode} mode. {when}; the first run is on {first}. "

@@ -13,7 +13,7 @@ from oda_desktop.files.paths import shown_path
 from oda_desktop.files.places import Mode
 from oda_desktop.files.survey import Survey
 from oda_desktop.tools.context import Context
-from oda_desktop.tools.outcome import CommandReport, Outcome, Permission, Question
+from oda_desktop.tools.outcome import CommandReport, Outcome, Question
 from oda_desktop.tools.output import Output
 from oda_desktop.tools.tool import Arguments, Tool, empty
 
@@ -85,7 +85,7 @@ def _require_allowed(context: Context, command: str) -> None:
     if access.mode is not Mode.FULL and command not in access.commands:
         text = f"Run this command in {context.places.folder}? A rewind will not undo it."
         context.require_approval(
-            Question(Permission.COMMAND, text, command=command),
+            Question(text, command=command),
             f"cannot run the command: the chat is in {access.mode} mode",
         )
 

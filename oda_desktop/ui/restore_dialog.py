@@ -142,10 +142,10 @@ class RestoreDialog(Dialog):
         if self._details.isHidden():
             self._fit()
         else:
-            tick = listing.ticks.get(listing.selected.path) if listing.selected else None
-            self._preview.show_file(
-                self._plan, listing.selected, tick.choice if tick else None, restoring
-            )
+            file = listing.selected
+            tick = listing.ticks.get(file.path) if file else None
+            may_change = restoring and not (file and listing.why_it_stays(file))
+            self._preview.show_file(self._plan, file, tick.choice if tick else None, may_change)
 
     def _flip(self) -> None:
         showing = self._details.isHidden()

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QWidget
 
 from oda_desktop.files.diff import REMOVED
 from oda_desktop.files.paths import shown_path
 from oda_desktop.phrases import counted
-from oda_desktop.record.plan import Plan, PlannedFile, Standing
+from oda_desktop.record.plan import Plan, PlannedFile, Standing, held_back
 from oda_desktop.record.preview import Preview
 from oda_desktop.ui.code.rows import Band, Row, comparison_rows
 from oda_desktop.ui.code.view import CodeView
@@ -41,6 +41,7 @@ class PlanList(RowList):
         self.selected: PlannedFile | None = None
         self._folder = folder
         self._entries: list[PlannedFile | str] = []
+        self._outside: set[Path] = set()
         self._ticks_enabled = True
 
     def show_plan(self, plan: Plan) -> bool:
@@ -51,6 +52,7 @@ class PlanList(RowList):
             "Cannot be put back": plan.unrestorable,
         }
         self._entries = []
+        self._outside = {file.path for file in plan.changed_outside}
         for name, files in groups.items():
             self._entries += [name, *files] if files else []
         listed = {file.path: file for file in plan.files}
@@ -63,6 +65,12 @@ class PlanList(RowList):
 
     def ticked(self, choice: str) -> list[PlannedFile]:
         return [tick.file for tick in self.ticks.values() if tick.choice == choice]
+
+    def why_it_stays(self, file: PlannedFile) -> str | None:
+        """A moved file goes back only together with its old place."""
+        if not file.origins:
+            return None
+        return held_back(file, self._outside - self.ticks.keys() - {file.path})
 
     def enable_ticks(self, enabled: bool) -> None:
         self._ticks_enabled = enabled
@@ -80,8 +88,8 @@ class PlanList(RowList):
         elif file.standing is Standing.CHANGED_OUTSIDE:
             choices = [KEEP_MINE] * file.can_keep_mine + [RESTORE_ANYWAY]
             boxes = [self._box(file, choice, name) for choice in choices]
-        elif file.deletes:
-            words.append(label("will be deleted", "badge"))
+        else:
+            words.append(label("", "badge"))
         line = row(*words, None, margins=(8, 5, 8, 5))
         pick = RowButton(f"Preview {name}", line, partial(self._select, file))
         pick.setCheckable(True)
@@ -115,6 +123,11 @@ class PlanList(RowList):
         tick = self.ticks.get(file.path)
         for pick in made.findChildren(RowButton):
             pick.setChecked(file == self.selected)
+        if file.standing is Standing.RESTORABLE:
+            badge = made.findChildren(QLabel)[-1]
+            deletes = "will be deleted" if file.deletes else ""
+            badge.setText("stays, as its old place does" if self.why_it_stays(file) else deletes)
+            badge.setVisible(bool(badge.text()))
         for box in made.findChildren(QCheckBox):
             box.setChecked(tick is not None and tick.choice == box.text())
             box.setEnabled(self._ticks_enabled)
@@ -133,11 +146,11 @@ class PreviewPanel(QFrame):
         )
 
     def show_file(
-        self, plan: Plan, file: PlannedFile | None, choice: str | None, restoring: bool
+        self, plan: Plan, file: PlannedFile | None, choice: str | None, may_change: bool
     ) -> None:
         chat, workers = self._session.chat, self._session.workers
         workers.drop(self, "preview")
-        if file is None or not restoring or file.standing is Standing.UNRESTORABLE:
+        if file is None or not may_change or file.standing is Standing.UNRESTORABLE:
             self._show(("This file stays as it is." if file else "", []))
             return
 

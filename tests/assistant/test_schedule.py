@@ -10,7 +10,7 @@ from oda_desktop.assistant.timing import Repeat, Timing
 from oda_desktop.errors import OdaError
 from oda_desktop.files.places import Mode
 from oda_desktop.models.scripted import call
-from oda_desktop.tools.outcome import Decision, Permission
+from oda_desktop.tools.outcome import Decision
 from tests.support.assistant import ListeningModel, moment, set_clock
 
 PROPOSAL = {"prompt": "Tidy <b>notes</b>", "repeat": "weekly", "when": "fri 17:00"}
@@ -139,7 +139,6 @@ def test_a_proposal_is_confirmed_in_every_mode_and_gains_no_access(chat, schedul
     chat.set_mode(mode)
     (question,), result = propose(chat, Decision(True, for_chat=True))
     granted = Mode.READ_ONLY if mode is Mode.ASK else mode
-    assert question.permission is Permission.SCHEDULE
     for line in (
         "Time: Every Friday at 17:00",
         "First run: Fri 3 Jan 2020 at 17:00",

@@ -172,6 +172,19 @@ def test_undo_asks_before_it_overwrites_a_newer_change(changed, folder):
     see(changed, "Undone, except for some files")
 
 
+def test_a_moved_file_is_shown_to_stay_while_its_old_place_does(window, server, folder):
+    (folder / "a.txt").write_text("moved\n")
+    ask(window, server, "Tidy", call("move", file_path="a.txt", new_path="b.txt"))
+    (folder / "a.txt").write_text("mine\n")
+    dialog = rewind_dialog(window)
+    click(dialog, "Show files")
+    click(dialog, "Preview b.txt")
+    see(dialog, "stays, as its old place does")
+    see(dialog, "This file stays as it is.")
+    click(dialog, "Restore anyway")
+    see(dialog, "b.txt\nwill be deleted")
+
+
 def test_files_only_keeps_the_conversation_and_tells_the_model(changed, folder, server):
     dialog = rewind_dialog(changed)
     click(dialog, "Files only: keep the conversation")
