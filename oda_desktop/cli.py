@@ -1,5 +1,7 @@
 """The `oda` command."""
 
+from __future__ import annotations
+
 import argparse
 import atexit
 import gc
@@ -9,13 +11,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from oda_desktop.chat.chat import Chat
-from oda_desktop.chat.events import Tokens
 from oda_desktop.chat.oda import Oda
 from oda_desktop.errors import OdaError
 from oda_desktop.files.places import Mode
-from oda_desktop.models.library import ModelChoice, ModelLibrary, compatible_choice
+
+# What only `oda run` needs must not delay the window's first paint.
+if TYPE_CHECKING:
+    from oda_desktop.chat.chat import Chat
+    from oda_desktop.models.library import ModelChoice, ModelLibrary
 
 _MODES = {mode.lower().replace(" ", "-"): mode for mode in Mode}
 
@@ -102,6 +107,8 @@ def _run(words: list[str]) -> int:
 @contextmanager
 def _collector_resting(chat: Chat) -> Iterator[None]:
     """A first request imports a whole SDK, in which a search for garbage finds next to none."""
+    from oda_desktop.chat.events import Tokens
+
     gc.disable()
     chat.subscribe(lambda event: gc.enable() if isinstance(event, Tokens) else None)
     atexit.register(gc.freeze)
@@ -112,6 +119,8 @@ def _collector_resting(chat: Chat) -> Iterator[None]:
 
 
 def _chosen_model(models: ModelLibrary, base_url: str | None, name: str | None) -> ModelChoice:
+    from oda_desktop.models.library import compatible_choice
+
     if name is None:
         if default := models.default():
             return default

@@ -18,7 +18,7 @@ def restore_environment() -> None:
             del os.environ[name]
     if sys.platform == "linux":
         os.environ.pop("LD_LIBRARY_PATH", None)
-        if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
+        if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
             os.environ["LD_LIBRARY_PATH"] = original
 
 

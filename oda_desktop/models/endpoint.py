@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -27,6 +28,8 @@ _PLAIN_HEADERS = frozenset(
         "user-agent",
     }
 )
+# Loading the certificates takes longer than all the rest of a request.
+_tls_context = cache(httpx2.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,12 @@ class Endpoint:
 
     def client(self, on_response: Sequence[Callable[..., Any]] = ()) -> httpx2.AsyncClient:
         """It follows no redirect, which would take the key and the chat to another server."""
+        remote = not is_loopback(self.choice.base_url)
         return httpx2.AsyncClient(
+            verify=_tls_context(trust_env=remote),
             timeout=self.timeout,
             follow_redirects=False,
-            trust_env=not is_loopback(self.choice.base_url),  # No proxy sees local traffic.
+            trust_env=remote,  # No proxy sees local traffic.
             event_hooks={"request": [self._set_credentials], "response": list(on_response)},
         )
 

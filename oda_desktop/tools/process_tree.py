@@ -94,14 +94,8 @@ def _shell_words(command: str) -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    environment = {
+    return {
         name: value
         for name, value in os.environ.items()
         if not name.upper().endswith("_API_KEY") and name.upper() not in _KEY_NAMES
     }
-    if getattr(sys, "frozen", False):
-        # A bundle points this at its own libraries, which the system's programs must not load.
-        environment.pop("LD_LIBRARY_PATH", None)
-        if original := environment.pop("LD_LIBRARY_PATH_ORIG", None):
-            environment["LD_LIBRARY_PATH"] = original
-    return environment

@@ -59,13 +59,6 @@ def test_model_keys_are_not_in_the_environment(run, monkeypatch):
     assert run("env | grep sample-value").command.output == "MINE=sample-value\n"
 
 
-def test_a_bundles_libraries_are_not_passed_on(run, monkeypatch):
-    monkeypatch.setattr(sys, "frozen", True, raising=False)
-    monkeypatch.setenv("LD_LIBRARY_PATH", "/bundle:/mine")
-    monkeypatch.setenv("LD_LIBRARY_PATH_ORIG", "/mine")
-    assert run("echo $LD_LIBRARY_PATH").command.output == "/mine\n"
-
-
 def test_long_output_keeps_its_start_and_its_end(run):
     output = run("seq 500000").command.output
     size = sum(len(f"{number}\n") for number in range(1, 500_001))

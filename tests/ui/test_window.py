@@ -207,3 +207,11 @@ def test_find_reaches_the_middle_of_a_very_long_reply(window, server):
         return False
 
     ui.until(match_is_in_view)
+
+
+def test_the_first_paint_waits_for_no_heavy_library():
+    heavy = {"pydantic", "pygit2", "markdown_it", "PIL", "oda_desktop.chat.chat"}
+    code = "import sys, oda_desktop.cli, oda_desktop.ui.app; print(*sys.modules)"
+    assert heavy.isdisjoint(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
