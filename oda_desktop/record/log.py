@@ -110,21 +110,29 @@ class Log:
         sql = f"{_SELECT} WHERE chat_id = ? AND path = ? AND id > ? ORDER BY id"
         return self._select(sql, self._chat_id, os.fsencode(path), since)
 
-    def displaced_since(self, position: int) -> set[Path]:
+    def paths_under(self, folder: Path) -> list[Path]:
+        inside = os.fsencode(folder) + os.sep.encode()
+        beyond = inside[:-1] + bytes([inside[-1] + 1])
+        sql = "SELECT path FROM heads WHERE chat_id = ? AND path > ? AND path < ?"
+        rows = self._database.rows(sql, (self._chat_id, inside, beyond))
+        return [stored_path(row[0]) for row in rows]
+
+    def displaced_since(self, position: int, *, by_restores: bool = False) -> set[Path]:
+        only = " AND cause != 'step'" if by_restores else ""
         sql = (
-            "SELECT path FROM heads WHERE chat_id = ?1 AND entry_id > ?2 AND EXISTS (SELECT 1"
-            " FROM entries WHERE chat_id = ?1 AND path = heads.path AND id > ?2 AND displaces)"
+            "SELECT path FROM heads WHERE chat_id = ?1 AND entry_id > ?2 AND EXISTS (SELECT 1 FROM"
+            f" entries WHERE chat_id = ?1 AND path = heads.path AND id > ?2 AND displaces{only})"
         )
         return {stored_path(row[0]) for row in self._database.rows(sql, (self._chat_id, position))}
 
-    def moves(self) -> list[tuple[Path, Path]]:
+    def moves(self, since: int = 0) -> list[tuple[Path, Path]]:
         """Each move's old and new path. No other step changes two files."""
         sql = (
             "SELECT old.path, new.path FROM entries old INDEXED BY removing_steps"
             " CROSS JOIN entries new ON new.item_id = old.item_id AND new.path != old.path"
-            " WHERE old.chat_id = ? AND old.after IS NULL AND old.cause = 'step'"
+            " WHERE old.chat_id = ? AND old.id > ? AND old.after IS NULL AND old.cause = 'step'"
         )
-        rows = self._database.rows(sql, (self._chat_id,))
+        rows = self._database.rows(sql, (self._chat_id, since))
         return [(stored_path(old), stored_path(new)) for old, new in rows]
 
     def of_item(self, item_id: int) -> list[Entry]:

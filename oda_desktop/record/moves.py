@@ -17,8 +17,13 @@ class Route:
 
 
 def routes_since(log: Log, position: int) -> list[Route]:
-    moves = log.moves()
-    displaced = log.displaced_since(position) if moves else set()
+    if not (moves := log.moves()):
+        return []
+    displaced = log.displaced_since(position)
+    # An earlier move counts only where a restore since may have repeated or reversed it.
+    restored = log.displaced_since(position, by_restores=True)
+    revisited = {place for linked in _linked(moves) if linked & restored for place in linked}
+    moves = [ends for ends in moves if ends[0] in revisited] + log.moves(position)
     routes = []
     for linked in _linked(moves):
         if len(places := frozenset(linked & displaced)) > 1:

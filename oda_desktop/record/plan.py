@@ -6,8 +6,9 @@ from enum import Enum, auto
 from pathlib import Path
 
 from oda_desktop.errors import FileError, reason_for
-from oda_desktop.files.disk import current_digest, take_snapshot
+from oda_desktop.files.disk import MAX_EDITED_BYTES, Snapshot, current_digest, take_snapshot
 from oda_desktop.files.merge import Conflict
+from oda_desktop.record.folders import files_to_clear, is_odas_folder
 from oda_desktop.record.history import History
 from oda_desktop.record.log import Entry, Log
 from oda_desktop.record.moves import Route, routes_since
@@ -49,10 +50,17 @@ class PlannedFile:
     """The places from which it may have been moved. It stays unless all are put back."""
     holds_moved_text: bool = False
     """Whether a move may have brought it outside changes that would return to no other place."""
+    replaces_folder: bool = False
+    """Whether its place holds a folder that Oda's steps filled."""
+    in_the_way: frozenset[Path] = frozenset()
+    """What must be deleted first: that folder's files, or a file where its own folder was."""
 
     @property
     def deletes(self) -> bool:
         return self.target.before is None
+
+    def snapshot(self, max_bytes: int = MAX_EDITED_BYTES) -> Snapshot:
+        return Snapshot() if self.replaces_folder else take_snapshot(self.path, max_bytes)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -88,12 +96,12 @@ def plan_restore(record: Record, goal: Goal, *, try_merges: bool = True) -> Plan
         for target, last in _ends(record.log, goal, routes):
             if goal.until is not None and target.id > goal.until:
                 continue
-            file = _look_at(target, last, goal)
+            file = _look_at(record.log, target, last, goal)
             if file and file.keeps_later_steps:
                 file = _with_later_steps(record, file, goal, file.path in moved)
             if file:
                 files.append(file)
-        files = _along_routes(files, routes)
+        files = _along_routes(_with_obstacles(record.log, files), routes)
         for number, file in enumerate(files):
             if try_merges and file.standing is Standing.CHANGED_OUTSIDE:
                 files[number] = replace(file, can_keep_mine=can_merge(record, file, goal))
@@ -134,7 +142,7 @@ def restored_content(
 
 def can_merge(record: Record, file: PlannedFile, goal: Goal) -> bool:
     try:
-        restored_content(record, file, goal, take_snapshot(file.path).data, keep_mine=True)
+        restored_content(record, file, goal, file.snapshot().data, keep_mine=True)
     except (Conflict, FileError, OSError):
         return False
     return True
@@ -164,6 +172,23 @@ def _with_later_steps(
     return replace(file, standing=Standing.UNRESTORABLE, reason=_BUILT_ON)
 
 
+def _with_obstacles(log: Log, files: list[PlannedFile]) -> list[PlannedFile]:
+    """Judge again the files whose way back is barred by ones that the restore deletes."""
+    going = {f.path for f in files if f.deletes and f.standing is not Standing.UNRESTORABLE}
+
+    def judged(file: PlannedFile) -> PlannedFile:
+        if file.digest is not None or file.standing is Standing.UNRESTORABLE:
+            return file
+        if not file.replaces_folder:
+            return replace(file, in_the_way=frozenset(going.intersection(file.path.parents)))
+        try:
+            return replace(file, in_the_way=files_to_clear(log, file.path, going))
+        except (OSError, FileError) as error:
+            return replace(file, standing=Standing.UNRESTORABLE, reason=reason_for(error))
+
+    return [judged(file) for file in files]
+
+
 def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[PlannedFile]:
     """Judge again the files that moves may have brought from elsewhere."""
     if not routes:
@@ -186,9 +211,12 @@ def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[Planned
     return list(planned.values())
 
 
-def _look_at(target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
+def _look_at(log: Log, target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
     try:
         require_in_place(target.path)
+        if is_odas_folder(log, target.path):
+            file = _judge(target, last, None, goal.until)
+            return file and replace(file, replaces_folder=True)
         return _judge(target, last, current_digest(target.path), goal.until)
     except (OSError, FileError) as error:
         return PlannedFile(target.path, Standing.UNRESTORABLE, target, reason_for(error))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from oda_desktop.errors import FileError, reason_for
 from oda_desktop.files.diff import Patch, diff
-from oda_desktop.files.disk import take_snapshot
 from oda_desktop.files.merge import Conflict
 from oda_desktop.files.text import is_text, split_lines
 from oda_desktop.record.history import History
@@ -27,7 +26,7 @@ class Preview:
 
 def preview(record: Record, file: PlannedFile, goal: Goal, *, keep_mine: bool) -> Preview:
     try:
-        now = take_snapshot(file.path).data
+        now = file.snapshot().data
         afterwards = restored_content(record, file, goal, now, keep_mine=keep_mine)
     except Conflict:
         return Preview(problem=CANNOT_MERGE)

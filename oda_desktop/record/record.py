@@ -15,6 +15,7 @@ from oda_desktop.files.paths import resolves_to_itself
 from oda_desktop.files.places import require_unprotected
 from oda_desktop.record.copies import Copies
 from oda_desktop.record.drafting import Change, Draft, draft
+from oda_desktop.record.folders import is_odas_folder
 from oda_desktop.record.journal import Journal
 from oda_desktop.record.limits import Limits
 from oda_desktop.record.log import Cause, Entry, Log
@@ -82,7 +83,7 @@ class Record:
         try:
             return last.outside_in(current_digest(last.path))
         except (OSError, FileError):
-            return last.outside_in("unreadable")
+            return last.outside_in(None if is_odas_folder(self.log, last.path) else "unreadable")
 
     def only_copies(self) -> list[Path]:
         """Files with text that Restore anyway overwrote and that exists nowhere else."""

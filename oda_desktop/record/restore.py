@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from oda_desktop.errors import OdaError, reason_for
-from oda_desktop.files.disk import MIB, take_snapshot
+from oda_desktop.files.disk import MIB
 from oda_desktop.files.merge import Conflict
 from oda_desktop.record.drafting import Change
+from oda_desktop.record.folders import remove_emptied
 from oda_desktop.record.history import History
 from oda_desktop.record.log import Cause
 from oda_desktop.record.plan import (
@@ -111,27 +112,63 @@ class _Restore:
                 files.append(file)
         outside = {file.path for file in files if file.standing is Standing.CHANGED_OUTSIDE}
         self._forced = outside - self._choices.keep_mine
-        # A moved file goes only once it is back in its old place.
-        self._put_back(file for file in files if not file.origins)
-        self._put_back(file for file in files if file.origins and not file.deletes)
-        self._put_back(file for file in files if file.origins and file.deletes)
+        barred = [file for file in files if file.in_the_way]
+        barring = {path for file in barred for path in file.in_the_way}
+        # A moved file goes only once it is back in its old place, unless it bars the way there.
+        self._put_back(file for file in files if not file.origins and not file.in_the_way)
+        moved = {file.path: file for file in files if file.origins}
+        barred = self._sure_to_return(barred, moved)
+        self._put_back([moved.pop(path) for path in sorted(barring & moved.keys())])
+        self._put_back(barred)
+        self._put_back(file for file in moved.values() if not file.deletes)
+        self._put_back(file for file in moved.values() if file.deletes)
         return self._result
 
+    def _sure_to_return(
+        self, barred: list[PlannedFile], moved: Mapping[Path, PlannedFile]
+    ) -> list[PlannedFile]:
+        """Those whose copy is sound, and whose way will be cleared entirely."""
+        for file in barred:
+            self._attempt(file)
+        while True:
+            stuck = self._stuck()
+            barred = [file for file in barred if file.path not in stuck]
+            staying = stuck | {
+                path
+                for path, file in moved.items()
+                if held_back(file, stuck) or self._keeps_mine(file) or file.keeps_later_steps
+            }
+            if not (hopeless := [file for file in barred if file.in_the_way & staying]):
+                return barred
+            for file in hopeless:
+                self._skip(
+                    file, f'"{min(file.in_the_way & staying).name}" stays, and is in its way'
+                )
+
+    def _stuck(self) -> set[Path]:
+        return {file.path for file in self._result.skipped + self._result.failed}
+
+    def _attempt(self, file: PlannedFile, *, clear: bool = False) -> Change | None:
+        try:
+            change = self._change_for(file)
+            if clear and file.replaces_folder:
+                remove_emptied(file.path)
+        except Conflict:
+            self._skip(file, CANNOT_MERGE)
+        except (OSError, OdaError) as error:
+            _note_failure(self._result, file.path, error)
+        else:
+            return change
+        return None
+
     def _put_back(self, files: Iterable[PlannedFile]) -> None:
-        stuck = {file.path for file in self._result.skipped + self._result.failed}
+        stuck = self._stuck()
         batch: list[Change] = []
         batch_bytes = 0
         for file in files:
             if reason := held_back(file, stuck):
                 self._skip(file, reason)
-                continue
-            try:
-                change = self._change_for(file)
-            except Conflict:
-                self._skip(file, CANNOT_MERGE)
-            except (OSError, OdaError) as error:
-                _note_failure(self._result, file.path, error)
-            else:
+            elif change := self._attempt(file, clear=True):
                 batch.append(change)
                 batch_bytes += len(change.before.data or b"") + len(change.after or b"")
             if batch_bytes > _BATCH_BYTES:
@@ -141,7 +178,7 @@ class _Restore:
 
     def _change_for(self, file: PlannedFile) -> Change:
         record, goal, keep_mine = self._record, self._goal, self._keeps_mine(file)
-        before = take_snapshot(file.path, _MAX_OVERWRITTEN_BYTES)
+        before = file.snapshot(_MAX_OVERWRITTEN_BYTES)
         if before.digest != file.digest:
             raise ChangedMeanwhile
         after = restored_content(record, file, goal, before.data, keep_mine=keep_mine)

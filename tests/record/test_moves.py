@@ -116,6 +116,16 @@ def test_a_move_before_the_prompt_ties_nothing_together(chat, folder, path):
     assert contents(folder) == {"b.txt": b"mine"}
 
 
+def test_an_earlier_move_does_not_hold_back_a_new_file_at_its_old_place(chat, folder, path):
+    turn(chat)
+    move(chat, "a.txt", "b.txt")
+    prompt = turn(chat, ("a.txt", None, "new"))
+    done(chat.call("delete", file_path="b.txt"))
+    put(folder / "b.txt", "mine")
+    assert names(chat.rewind(prompt.id).deleted) == ["a.txt"]
+    assert contents(folder) == {"b.txt": b"mine"}
+
+
 def test_files_that_swapped_places_go_back_together_or_not_at_all(chat, folder, path):
     other, prompt = put(folder / "b.txt", "b"), turn(chat)
     for old, new in (("a.txt", "spare"), ("b.txt", "a.txt"), ("spare", "b.txt")):
