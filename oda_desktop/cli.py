@@ -6,6 +6,7 @@ import argparse
 import atexit
 import gc
 import io
+import logging
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -29,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    logging.captureWarnings(True)  # A library's warnings mean nothing to the user.
     try:
         return _run(words[1:]) if words[:1] == ["run"] else _open_window(words)
     except OdaError as error:

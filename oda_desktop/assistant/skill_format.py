@@ -1,5 +1,6 @@
 """The Agent Skills format: a SKILL.md is YAML front matter, then instructions in Markdown."""
 
+import json
 import re
 import unicodedata
 from functools import lru_cache
@@ -11,6 +12,10 @@ _MAX_NAME_CHARS = 64
 _MAX_DESCRIPTION_CHARS = 1024
 _MAX_FRONT_CHARS = 8192
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
+# Other assistants accept these, so skills are written with them: `Use when: …` and `[a] [b]`.
+_NEEDS_QUOTES = re.compile(
+    r"""^([\w-]+): +((?=[^\s"'|>{][^#\n]*: |\[[^\]\n]*\] *[^\s#\]]).*)""", re.M
+)
 
 
 def parse_skill(text: str, folder_name: str) -> tuple[str, str]:
@@ -44,7 +49,7 @@ def _fields(front: str) -> dict[str, object]:
 
     try:
         # This loader builds no objects, and keeps `name: 2024` or `name: no` as text.
-        fields = yaml.load(front, yaml.BaseLoader)
+        fields = yaml.load(_NEEDS_QUOTES.sub(_quoted, front), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise FileError(
@@ -56,6 +61,10 @@ def _fields(front: str) -> dict[str, object]:
     except RecursionError:
         raise FileError("its front matter is nested too deeply") from None
     return fields if isinstance(fields, dict) else {}
+
+
+def _quoted(line: re.Match[str]) -> str:
+    return f"{line[1]}: {json.dumps(line[2], ensure_ascii=False)}"
 
 
 def _field(fields: dict[str, object], key: str, most: int) -> str:

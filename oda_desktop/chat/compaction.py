@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 
 from oda_desktop.chat.asking import Unseen, ask
 from oda_desktop.chat.history import messages_from, still_sent
@@ -25,6 +26,10 @@ _BYTES_PER_TOKEN = 3.5
 _PICTURE_TOKENS = 1600
 _KEPT_SHARE = 0.3
 _PART_SHARE = 0.4
+_RESULTS_SHARE = 0.5
+_UNSEEN_SHARE = 0.6
+# What the instructions and the descriptions of the tools take.
+_FIXED_TOKENS = 2600
 _QUOTED_CHARS = 1500
 _SMALLEST_PART_CHARS = 1000
 
@@ -34,25 +39,50 @@ def estimated_tokens(request: Request) -> int:
     return _tokens_of(request.instructions + tools) + _tokens_in(request.messages)
 
 
+def room_for_results(model: Model) -> int:
+    """The bytes that the steps of one reply may return, so that the model gets to see them."""
+    return int((model.context_tokens - _FIXED_TOKENS) * _RESULTS_SHARE * _BYTES_PER_TOKEN)
+
+
 def compact(conversation: Conversation, model: Model, items: list[Item], *, mid_turn: bool) -> bool:
     """Add a summary to the transcript. Returns False if there is nothing to summarise."""
     folder, sent = conversation.state.folder, still_sent(items)
     prompt = next((item for item in reversed(items) if isinstance(item, Prompt)), None)
     if prompt is None:
         return False
-    # A turn under way stays word for word if it is short, or has only just begun.
-    turn = sent[sent.index(prompt) :] if mid_turn and prompt in sent else []
-    too_long = _tokens_in(messages_from(turn, folder, None)) > model.context_tokens * _KEPT_SHARE
-    older = sent[: len(sent) - len(turn)]
-    if len(turn) > 1 and (too_long or _is_summed_up(older)):
-        older, turn = sent, []
+    kept = _kept(sent, prompt, folder, model) if mid_turn else []
+    older = sent[: len(sent) - len(kept)]
     if _is_summed_up(older):
         return False
     text = _summary_of(conversation, model, _as_text(messages_from(older, folder, None)))
-    if mid_turn and not turn:
+    if mid_turn and prompt not in kept:
         text += f"\n\nCarry on with the user's last message, which was:\n{prompt.text}"
-    conversation.transcript.add(Compaction(text, turn[0].id if turn else items[-1].id + 1))
+    conversation.transcript.add(Compaction(text, kept[0].id if kept else items[-1].id + 1))
     return True
+
+
+def _kept(sent: list[Item], prompt: Prompt, folder: Path, model: Model) -> list[Item]:
+    """What stays word for word: a short turn, or else the results that the model has not seen."""
+    turn = sent[sent.index(prompt) :] if prompt in sent else []
+    if turn and not any(isinstance(item, Reply | Step) for item in turn):
+        return turn
+    for kept, share in ((turn, _KEPT_SHARE), (_last_steps(sent), _UNSEEN_SHARE)):
+        fits = _tokens_in(messages_from(kept, folder, None)) <= model.context_tokens * share
+        if kept and fits and not _is_summed_up(sent[: -len(kept)]):
+            return kept
+    return []
+
+
+def _last_steps(sent: list[Item]) -> list[Item]:
+    """With the reply that called them, if a summary would lose part of their results."""
+    would_lose = False
+    for start in reversed(range(len(sent))):
+        item = sent[start]
+        if isinstance(item, Step):
+            would_lose |= len(item.text) > _QUOTED_CHARS or bool(item.pictures)
+        if not (isinstance(item, Step) and item.joins_previous):
+            return sent[start:] if would_lose else []
+    return []
 
 
 def _is_summed_up(items: list[Item]) -> bool:

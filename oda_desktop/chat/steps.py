@@ -20,6 +20,7 @@ from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Decision, Question
 from oda_desktop.tools.reading import Reading
 from oda_desktop.tools.toolbox import Toolbox
+from oda_desktop.tools.window import MAX_RESULT_BYTES
 
 Approver = Callable[[Step, Cancellation], Decision]
 """Answers `step.question`. It may block, and must raise Cancelled on Stop."""
@@ -65,13 +66,14 @@ class Conversation:
             step = replace(step, helper_version=self.state.versions.start())
         return self.transcript.add(step)
 
-    def run(self, step: Step) -> Step:
+    def run(self, step: Step, result_bytes: int = MAX_RESULT_BYTES) -> Step:
         self.cancellation.check()
         if step.status is not Status.RUNNING:
             step = self.transcript.update(replace(step, status=Status.RUNNING))
         reads = _StepReads(self.transcript)
         try:
-            outcome = self.toolbox.run(self._context(step, reads), step.tool, step.arguments)
+            context = self._context(step, reads, result_bytes)
+            outcome = self.toolbox.run(context, step.tool, step.arguments)
             pictures = tuple(map(self.state.pictures.put, outcome.pictures))
         except Cancelled:
             raise
@@ -99,7 +101,7 @@ class Conversation:
             self.transcript.finish_step(step, reads.new)
         return step
 
-    def _context(self, step: Step, reads: _StepReads) -> Context:
+    def _context(self, step: Step, reads: _StepReads, result_bytes: int) -> Context:
         model = self.model
         return Context(
             step.id,
@@ -113,6 +115,7 @@ class Conversation:
             text_only_model=model.name if model and not model.accepts_images else None,
             show_output=lambda text: self.transcript.emit(OutputShown(step.id, text)),
             run_helper=partial(self._help, step),
+            result_bytes=result_bytes,
         )
 
     def _help(self, step: Step, task: str) -> str:

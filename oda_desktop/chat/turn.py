@@ -9,7 +9,7 @@ from itertools import groupby
 
 from oda_desktop.cancellation import Cancellation, Cancelled
 from oda_desktop.chat.asking import Stream, ask
-from oda_desktop.chat.compaction import compact, estimated_tokens
+from oda_desktop.chat.compaction import compact, estimated_tokens, room_for_results
 from oda_desktop.chat.events import Event, ItemAdded, ItemChanged, OutputShown, Waiting
 from oda_desktop.chat.history import messages_from, still_sent
 from oda_desktop.chat.instructions import instructions_for
@@ -19,6 +19,7 @@ from oda_desktop.chat.state import ChatState
 from oda_desktop.chat.steps import Approver, Conversation
 from oda_desktop.chat.transcript import Transcript
 from oda_desktop.errors import OdaError, Refusal, StoreError
+from oda_desktop.models.choice import CRAMPED_CONTEXT
 from oda_desktop.models.protocol import (
     AssistantMessage,
     ContextFull,
@@ -29,6 +30,7 @@ from oda_desktop.models.protocol import (
 )
 from oda_desktop.phrases import encodable
 from oda_desktop.tools.toolbox import TOOLS, Toolbox
+from oda_desktop.tools.window import MAX_RESULT_BYTES, MIN_RESULT_BYTES
 
 _NEARLY_FULL = 0.8
 # A server that has cut a request, or leaves its cache out of the count, reports too few tokens.
@@ -92,6 +94,8 @@ class _Turn:
 
     def run(self) -> str:
         has_worked = False
+        if len(self._items) == 1 and self._model.context_tokens < CRAMPED_CONTEXT:
+            self._conversation.transcript.add(Notice(_cramped(self._model), is_error=False))
         while True:
             reply, shown = self._next_reply()
             if not reply.calls:
@@ -163,13 +167,24 @@ class _Turn:
     def _run_steps(self, steps: list[Step]) -> list[Step]:
         """In order, except that helper chats called one after another run side by side."""
         finished: list[Step] = []
+        room = room_for_results(self._model)
         for are_helpers, group in groupby(steps, lambda step: step.helper_version is not None):
             if are_helpers:
                 with ThreadPoolExecutor(_HELPERS_AT_ONCE) as pool:
                     finished += pool.map(self._conversation.run, group)
             else:
-                finished += map(self._conversation.run, group)
+                for step in group:
+                    allowed = min(max(room, MIN_RESULT_BYTES), MAX_RESULT_BYTES)
+                    finished.append(self._conversation.run(step, allowed))
+                    room -= len(finished[-1].text.encode())
         return finished
+
+
+def _cramped(model: Model) -> str:
+    return (
+        f"{model.name} has a context of {model.context_tokens:,} tokens, too small for most files. "
+        "Raise it where the model runs, then in Settings › Models."
+    )
 
 
 def _run_helper(parent: Conversation, step: Step, task: str) -> str:

@@ -51,11 +51,11 @@ class Places:
     def in_workspace(self, path: Path) -> bool:
         return any(is_within(path, root) for root in (self.folder, *self.access.extra_folders))
 
-    def why_ask_to_read(self, path: Path) -> str | None:
-        """None when the real `path` may be read without asking."""
+    def why_ask_to_read(self, path: Path, named: Path) -> str | None:
+        """None when the real `path`, reached as `named`, may be read without asking."""
         if self.access.mode is Mode.FULL or path in self.access.readable:
             return None
-        if holds_secrets(path) and not path.is_dir():
+        if (holds_secrets(path) or holds_secrets(named)) and not path.is_dir():
             return "it usually holds secrets"
         if self.in_workspace(path) or any(is_within(path, root) for root in self.access.readable):
             return None

@@ -7,6 +7,7 @@ from oda_desktop.errors import OdaError
 from oda_desktop.models.providers import Provider, checked_address
 
 ASSUMED_CONTEXT = 32_768
+CRAMPED_CONTEXT = 8192
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,13 @@ def unintelligible(endpoint: Endpoint, detail: object = None) -> ModelError:
     )
 
 
+def not_streamed(endpoint: Endpoint) -> ModelError:
+    return ModelError(
+        f"The answer from {_server(endpoint)} was not a stream, which Oda needs. Turn streaming "
+        f"on there, and check its address{_address_hint(endpoint)}."
+    )
+
+
 def out_of_credit(endpoint: Endpoint, body: object) -> ModelError:
     return ModelError(
         f"Your account with {_server(endpoint)} has used up its credit or quota."

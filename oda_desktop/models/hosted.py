@@ -8,6 +8,7 @@ from pydantic_ai.settings import ModelSettings
 from oda_desktop.cancellation import Cancellation, Cancelled
 from oda_desktop.errors import OdaError
 from oda_desktop.models import failures
+from oda_desktop.models.answer_check import AnswerCheck
 from oda_desktop.models.endpoint import Endpoint
 from oda_desktop.models.protocol import AssistantMessage, ModelError, Progress, Request
 from oda_desktop.models.sdks import sdk_model
@@ -29,11 +30,8 @@ def ask(
         raise _explained(error, endpoint) from None
     if response.finish_reason == "content_filter":
         raise ModelError(f"{endpoint.choice.name} declined to answer. Rephrase the request.")
-    # The library takes a stream that just stops for a finished one.
-    reason = (response.provider_details or {}).get("finish_reason")
-    if not reason:
-        raise failures.dropped(endpoint)
     if response.finish_reason == "error":
+        reason = (response.provider_details or {}).get("finish_reason")
         raise ModelError(f"{endpoint.choice.name} could not finish ({reason}).", passing=True)
     return reply_of(response, endpoint.choice)
 
@@ -63,13 +61,7 @@ async def _respond(
 async def _stream(
     endpoint: Endpoint, request: Request, progress: Progress, settings: ModelSettings
 ) -> messages.ModelResponse:
-    async def check(response: httpx2.Response) -> None:
-        """The SDKs take a redirect for any error, and a web page for an empty stream."""
-        if response.is_redirect:
-            raise failures.refused(endpoint, response.status_code, None)
-        if response.is_success and "html" in response.headers.get("content-type", ""):
-            raise failures.unintelligible(endpoint)
-
+    check = AnswerCheck(endpoint)
     async with (
         endpoint.client(on_response=[check]) as http,
         model_request_stream(
@@ -97,7 +89,12 @@ async def _stream(
                         reasoned = True
                 case messages.PartStartEvent(part=messages.ToolCallPart()):
                     progress.waiting(f"{endpoint.choice.name} is preparing a step…")
-        return stream.get()
+        response = stream.get()
+    # The library takes a stream that just stops for a finished one.
+    ended = check.saw_end_mark or (response.provider_details or {}).get("finish_reason")
+    if not ended and response.finish_reason != "content_filter":
+        raise failures.dropped(endpoint)
+    return response
 
 
 def _explained(error: Exception, endpoint: Endpoint) -> ModelError:

@@ -96,21 +96,23 @@ def _openrouter(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
 
 
 def _ollama(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
-    from pydantic_ai.models.ollama import OllamaModel
     from pydantic_ai.providers.ollama import OllamaProvider
 
+    from oda_desktop.models.compatible import CompatibleModel
+
     provider = OllamaProvider(openai_client=_openai_client(endpoint, http))
-    return OllamaModel(
+    return CompatibleModel(
         endpoint.choice.name, provider=provider, profile={"supports_image_input": True}
     )
 
 
 def _compatible(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
+    from oda_desktop.models.compatible import CompatibleModel
+
     provider = OpenAICompatibleProvider("server", openai_client=_openai_client(endpoint, http))
-    return OpenAIChatModel(
+    return CompatibleModel(
         endpoint.choice.name, provider=provider, profile={"supports_image_input": True}
     )
 

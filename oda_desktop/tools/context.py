@@ -58,6 +58,8 @@ class Context:
     """Shows, on the step's card, all the output that is kept so far."""
     run_helper: Callable[[str], str]
     """Runs a helper chat on a task, and returns its last answer."""
+    result_bytes: int
+    """How much text the result may hold. Less than usual in a small context."""
 
     def locate(self, argument: str) -> Target:
         if len(argument) > _MAX_PATH_CHARS:
@@ -77,10 +79,10 @@ class Context:
         return Target(named, path, shown_path(path, self.places.folder))
 
     def require_readable(self, target: Target) -> None:
-        why = self.places.why_ask_to_read(target.path)
+        why = self.places.why_ask_to_read(target.path, target.named)
         if why is None:
             return
-        alone = target.path.is_dir() or holds_secrets(target.path)
+        alone = target.path.is_dir() or holds_secrets(target.path) or holds_secrets(target.named)
         scope = target.path if alone else target.path.parent
         question = Question(f"Read {target.path}? Oda asks because {why}.", scope=scope)
         self.require_approval(question, f'cannot read "{target.shown}": {why}')

@@ -13,7 +13,6 @@ from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Hit, Outcome
 from oda_desktop.tools.searching import MAX_PATTERN_CHARS, NamePattern, Search, full_path
 from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool
-from oda_desktop.tools.window import MAX_RESULT_BYTES
 
 MAX_LINES = 250
 MAX_LINE_CHARS = 400
@@ -40,7 +39,7 @@ def grep(context: Context, arguments: GrepArguments) -> Outcome:
         include.explain_no_match()
 
     lines: list[str] = []
-    room = MAX_RESULT_BYTES - _NOTES_BYTES
+    room = context.result_bytes - _NOTES_BYTES
     for hit in found[:MAX_LINES]:
         line = encodable(f"{search.shown(hit.path)}:{hit.line}: {hit.text}")
         room -= len(line.encode()) + 1

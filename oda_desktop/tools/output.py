@@ -6,8 +6,7 @@ from typing import IO
 
 from oda_desktop.files.child import PIECE_BYTES
 
-HEAD_BYTES = 10_000
-TAIL_BYTES = 20_000
+MAX_KEPT_BYTES = 30_000
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -16,7 +15,9 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 class Output:
     """Drains a pipe on a thread of its own, since Windows cannot poll one, and closes it."""
 
-    def __init__(self, pipe: IO[bytes]) -> None:
+    def __init__(self, pipe: IO[bytes], most: int) -> None:
+        most = min(most, MAX_KEPT_BYTES)
+        self._head_bytes, self._tail_bytes = most // 3, most - most // 3
         self._kept = (b"", b"", 0)
         self._thread = threading.Thread(target=self._drain, args=(pipe,), daemon=True)
         self._thread.start()
@@ -42,8 +43,10 @@ class Output:
         with pipe:
             while piece := pipe.read(PIECE_BYTES):
                 head, tail, size = self._kept
-                room = HEAD_BYTES - len(head)
-                tail = (tail + piece[max(room, len(piece) - TAIL_BYTES) :])[-TAIL_BYTES:]
+                room = self._head_bytes - len(head)
+                tail = (tail + piece[max(room, len(piece) - self._tail_bytes) :])[
+                    -self._tail_bytes :
+                ]
                 # One assignment, so that a reader never sees parts of two states.
                 self._kept = (head + piece[:room], tail, size + len(piece))
 

@@ -95,7 +95,7 @@ def _view(context: Context, target: Target, arguments: EditorArguments) -> Outco
         raise Refusal(
             "The `view_range` parameter is not allowed when `path` points to a directory."
         )
-    return view_folder(target)
+    return view_folder(context, target)
 
 
 def _create(context: Context, target: Target, arguments: EditorArguments) -> Outcome:

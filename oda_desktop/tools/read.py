@@ -12,7 +12,7 @@ from oda_desktop.tools.outcome import Excerpt, Outcome
 from oda_desktop.tools.read_pdf import read_pdf
 from oda_desktop.tools.reading import Lines, note_read
 from oda_desktop.tools.tool import Arguments, Filled, Omitted, Tool
-from oda_desktop.tools.window import BODY_BYTES, MAX_RESULT_BYTES, out_of_range, window_footer
+from oda_desktop.tools.window import FOOTER_BYTES, out_of_range, window_footer
 
 MAX_LINES = 2000
 MAX_LINE_CHARS = 2000
@@ -42,20 +42,20 @@ def read(context: Context, arguments: ReadArguments) -> Outcome:
 def _read_text(context: Context, target: Target, first: int, limit: int) -> Outcome:
     limit = min(limit, MAX_LINES)
     scan = scan_lines(
-        target.path, first, limit, MAX_LINE_CHARS, MAX_RESULT_BYTES, context.cancellation
+        target.path, first, limit, MAX_LINE_CHARS, context.result_bytes, context.cancellation
     )
     if first > max(scan.total, 1):
         raise out_of_range(target, "lines", first, scan.total)
 
     shown: list[str] = []
     seen: list[Lines] = [(first - 1, first - 1)]
-    room = BODY_BYTES
+    room = context.result_bytes - FOOTER_BYTES
     for number, line in enumerate(scan.lines, first):
         cut = len(line) > MAX_LINE_CHARS
         if cut:
             line = f"{line[:MAX_LINE_CHARS]}... (line truncated to {MAX_LINE_CHARS} chars)"
         room -= len(f"{number}: {line}\n".encode())
-        if room < 0:
+        if room < 0 and shown:
             break
         shown.append(line)
         if cut:

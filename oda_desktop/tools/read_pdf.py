@@ -8,7 +8,7 @@ from oda_desktop.files.pictures import ImageSettings
 from oda_desktop.phrases import counted, encodable
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome, Picture
-from oda_desktop.tools.window import BODY_BYTES, out_of_range, window_footer
+from oda_desktop.tools.window import FOOTER_BYTES, out_of_range, window_footer
 
 DEFAULT_PAGES = 10
 MAX_PAGES = 20
@@ -21,16 +21,17 @@ def read_pdf(context: Context, target: Target, first: int, limit: int | None) ->
     limit = min(limit or DEFAULT_PAGES, MAX_PAGES)
     accepted = () if context.text_only_model else context.settings.get(ImageSettings).accepted_types
     body, pictures, last, total = b"", list[Picture](), 0, 0
+    room = context.result_bytes - FOOTER_BYTES
     try:
         with closing(read_pages(target.path, first, limit, accepted, context.cancellation)) as read:
             for page in read:
                 section = _section(context, page, len(pictures)).encode()
                 with_page = [*pictures, *map(Picture.of, page.pictures)]
                 too_heavy = sum(len(picture.data) for picture in with_page) > MAX_PICTURE_BYTES
-                too_long = len(body) + len(section) > BODY_BYTES
+                too_long = len(body) + len(section) > room
                 if body and (too_long or too_heavy):
                     break
-                body += section[: BODY_BYTES - len(_CUT)] + _CUT.encode() if too_long else section
+                body += section[: room - len(_CUT)] + _CUT.encode() if too_long else section
                 pictures, last, total = with_page, page.number, page.total
     except NoSuchPage as error:
         raise out_of_range(target, "pages", first, error.total) from None

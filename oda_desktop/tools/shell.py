@@ -107,7 +107,7 @@ def _run(context: Context, arguments: ShellArguments) -> tuple[_Ending, CommandR
 
     try:
         assert tree.shell.stdout is not None
-        output = Output(tree.shell.stdout)
+        output = Output(tree.shell.stdout, context.result_bytes)
         threading.Thread(target=wait_for_exit, daemon=True).start()
         with context.cancellation.calling(stopped.set), context.cancellation.calling(over.set):
             _show_until(over, arguments.timeout_s, output, context)

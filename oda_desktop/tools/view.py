@@ -38,7 +38,7 @@ def view_file(context: Context, target: Target, view_range: list[int] | None) ->
         )
 
     shown: list[str] = []
-    whole, room, body = 0, MAX_VIEW_CHARS, ""
+    whole, room, body = 0, min(MAX_VIEW_CHARS, context.result_bytes), ""
     for number, line in enumerate(scan.lines, first):
         margin = f"{number:6}\t"
         room -= len(margin)
@@ -60,12 +60,12 @@ def view_file(context: Context, target: Target, view_range: list[int] | None) ->
     )
 
 
-def view_folder(target: Target) -> Outcome:
+def view_folder(context: Context, target: Target) -> Outcome:
     lines = [
         f"{target.shown}, up to two levels deep, without hidden items, node_modules and "
         "Python caches:"
     ]
-    room = MAX_VIEW_CHARS
+    room = min(MAX_VIEW_CHARS, context.result_bytes)
     for name in _listing(target.path, depth=2):
         lines.append(os.path.join(target.shown, name))
         room -= len(lines[-1]) + 1

@@ -4,8 +4,8 @@ from oda_desktop.errors import Refusal
 from oda_desktop.tools.context import Target
 
 MAX_RESULT_BYTES = 51_200
-BODY_BYTES = MAX_RESULT_BYTES - 120
-"""What is left beside the note at the end."""
+MIN_RESULT_BYTES = 2_400
+FOOTER_BYTES = 120
 
 
 def window_footer(unit: str, first: int, last: int, total: int, *, capped: bool) -> str:

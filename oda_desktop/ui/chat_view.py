@@ -214,7 +214,12 @@ class ChatView(QSplitter):
     def _command_names(self) -> dict[str, str]:
         skills = self._oda.assistant.skills.available(self._chat.places)
         own = {name: words for name, (words, _) in self._commands.items()}
-        return own | {skill.name: skill.description for skill in skills if skill.name not in own}
+        return own | {
+            skill.name: f"{own[skill.name]}. With words after it, runs the skill of this name"
+            if skill.name in own
+            else skill.description
+            for skill in skills
+        }
 
     def _has_model(self) -> bool:
         if self.options.chosen_model() is None:

@@ -31,6 +31,12 @@ def test_the_model_sees_descriptions_and_loads_the_rest_on_demand(chat, skills, 
     assert step.text.startswith("2: No jargon.")
 
 
+def test_front_matter_may_be_as_loose_as_other_assistants_allow(chat, skills):
+    front = 'name: a\ndescription: Use when: asked for "a\\b"\nargument-hint: [one] [two]\n'
+    (write_skill(skills.user_folder, "a") / "SKILL.md").write_text(f"---\n{front}---\nGo.")
+    assert [s.description for s in skills.available(chat.places)] == ['Use when: asked for "a\\b"']
+
+
 def test_a_message_that_starts_with_its_name_runs_a_skill(chat, skills):
     write_skill(skills.user_folder, "release")
     sent = request_for(chat, "/release\nfor 2.0").messages[-1].text
@@ -85,7 +91,7 @@ def test_a_skill_loads_however_it_was_saved(chat, skills, name, text):
         ("---\nname: a\n", "not closed"),
         ("---\n---\n", "has no name"),
         ("---\nname: a\n---\n", "has no description"),
-        ("---\nname: a\ndescription: Use when: asked\n---\n", "not valid YAML at line 3"),
+        ("---\nname: a\ndescription: 'a' b\n---\n", "not valid YAML at line 3"),
         ("---\nname: a\ndescription: [x]\n---\n", "description must be text"),
         ("---\nname: a\ndescription: \x07\n---\n", "character that YAML does not allow"),
         ("---\nname: a\ndescription: " + "x" * 1025 + "\n---\n", "longer than 1,024"),

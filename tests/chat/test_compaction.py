@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from oda_desktop.chat.items import Compaction, Prompt
+from oda_desktop.chat.items import Compaction, Prompt, Step
 from tests.support.editing import contents, put
 from tests.support.provider_servers import every_provider
 from tests.support.turns import (
@@ -15,7 +15,7 @@ from tests.support.turns import (
     statuses,
     writing,
 )
-from tests.support.wire import Failure, Pause, Reply
+from tests.support.wire import Failure, Pause, Reply, call
 
 SMALL = 12_000
 LONG = "word " * 3000
@@ -164,3 +164,28 @@ def test_a_turn_that_only_fills_its_context_is_stopped(chat, connect, folder):
     put(folder / "a.txt", "a line of some length\n" * 1900)
     connect(respond=summarising(*[calling(reading("a.txt"))] * 9), context_tokens=SMALL)
     assert "context keeps filling up" in chat.send("Read it").error
+
+
+@every_provider
+@pytest.mark.parametrize("context", [4096, 16_384])
+def test_the_model_sees_what_it_has_just_read_however_small_its_context(
+    chat, connect, folder, context
+):
+    put(folder / "a.txt", "".join(f"line <{n}> of some length\n" for n in range(1, 1900)))
+    reads = [calling(call("read", file_path="a.txt", offset=n), reasoning="Hm.") for n in (1, 999)]
+    server = connect(respond=summarising(*reads, "Done."), context_tokens=context)
+    assert chat.send("Read it").text == "Done."
+    assert of_kind(chat, Compaction)
+    for step in of_kind(chat, Step):
+        last_line = step.excerpt.lines[-1]
+        assert any(last_line in json.dumps(r, ensure_ascii=False) for r in server.requests)
+    assert "Output capped" in sent(server)
+    assert ("too small for most files" in chat.items()[1].text) == (context == 4096)
+
+
+def test_the_steps_of_one_reply_share_the_room_for_results(chat, connect, folder):
+    put(folder / "a.txt", "a line of some length\n" * 1900)
+    server = connect(calling(*[reading("a.txt")] * 3), "Done.", context_tokens=32_768)
+    assert chat.send("Read it").text == "Done."
+    assert sent(server).count("Output capped") + sent(server).count("End of file") == 3
+    assert len(sent(server)) < 32_768 * 2.5

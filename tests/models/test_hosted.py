@@ -260,3 +260,38 @@ def test_the_stand_in_rejects_a_call_that_has_no_result(connect, provider):
     with pytest.raises(ModelError, match="refused"):
         ask(model, HELLO, AssistantMessage("", (made,)), ToolResult(made, "1: text"))
     assert len(server.rejections) == 1
+
+
+def piece(call_id, name, arguments):
+    made = {"index": 0, "id": call_id, "function": {"name": name, "arguments": arguments}}
+    return {"choices": [{"index": 0, "delta": {"tool_calls": [made]}}]}
+
+
+@pytest.mark.parametrize("provider", [Provider.COMPATIBLE, Provider.OLLAMA])
+@pytest.mark.parametrize(
+    ("pieces", "calls"),
+    [
+        ([("a", "read", '{"n"'), ("a", "read", ": 1}")], [("read", '{"n": 1}')]),
+        ([("a", "read", '{"n"'), ("b", None, ": 1}")], [("read", '{"n": 1}')]),
+        ([("a", "read", "{}"), ("b", "read", '{"n": 2}')], [("read", "{}"), ("read", '{"n": 2}')]),
+    ],
+)
+def test_calls_come_whole_from_a_loose_stream_with_no_finish_reason(
+    connect, provider, pieces, calls
+):
+    server, model = connect(provider, "")
+    server.events = lambda *_: ([], [piece(*each) for each in pieces], ["[DONE]"])
+    assert [(made.name, made.arguments) for made in ask(model).calls] == calls
+
+
+@every_provider
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [({"error": {"message": "No model is loaded"}}, "No model is loaded"), ({}, "not a stream")],
+)
+def test_json_in_place_of_a_stream_is_explained_and_not_retried(connect, provider, answer, words):
+    server, model = connect(provider)
+    server.handle = lambda http, body: http.send_json(answer)
+    with pytest.raises(ModelError, match=words) as raised:
+        ask(model)
+    assert not raised.value.passing

@@ -98,3 +98,8 @@ def test_a_large_file_is_read_in_bounded_memory(chat, folder, piece, offset, foo
         path.unlink()
     assert text.endswith(footer)
     assert peak < 8_000_000
+
+
+def test_a_link_with_the_name_of_a_secret_asks_too(chat, folder):
+    (folder / ".env").symlink_to(put(folder / "production.txt", "KEY=1"))
+    assert "usually holds secrets" in refusal(read(chat, ".env"))

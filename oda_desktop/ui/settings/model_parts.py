@@ -36,4 +36,6 @@ def where_a_key_stays(provider: Provider, has_keyring: bool) -> str:
         return "The key is kept in this computer's keyring, and goes to no other server."
     variables = provider.facts.key_variables
     remedy = f" To keep it, set {variables[0]} before starting Oda." if variables else ""
+    if variables[:1] == ("ODA_API_KEY",):
+        remedy += " A box to use it then appears here."
     return f"This computer has no keyring, so a key typed here lasts until Oda quits.{remedy}"

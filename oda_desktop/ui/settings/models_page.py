@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from oda_desktop.models.choice import CRAMPED_CONTEXT
 from oda_desktop.models.library import ModelChoice, ModelLibrary
 from oda_desktop.models.providers import Provider
 from oda_desktop.ui.dialogs import confirm
@@ -22,8 +23,6 @@ from oda_desktop.ui.widgets import (
     row,
 )
 from oda_desktop.ui.workers import Workers
-
-_CRAMPED_CONTEXT = 8192
 
 
 class ModelsPage(QWidget):
@@ -79,7 +78,7 @@ class ModelsPage(QWidget):
     def _warning(self, choice: ModelChoice) -> str:
         if self._models.keys.is_held(choice.base_url):
             return "Its key could not go into a keyring, and lasts until Oda quits."
-        if choice.context_tokens < _CRAMPED_CONTEXT:
+        if choice.context_tokens < CRAMPED_CONTEXT:
             where = f" in {choice.place}, then here" if choice.provider.is_desktop_app else ""
             return f"This context is too small for most files. Raise it{where}."
         return ""
