@@ -40,6 +40,7 @@ class ProcessTree:
             creationflags=NO_CONSOLE,
         )
         self._root = psutil.Process(self.shell.pid)
+        self._guard = _guard(self.shell.pid)
 
     def end(self) -> bool:
         """Ask each process to end, then force it. Returns whether any was still running."""
@@ -57,6 +58,9 @@ class ProcessTree:
             time.sleep(0.02)
         with suppress(subprocess.TimeoutExpired):
             self.shell.wait(_TIDY_SECONDS)
+        if self._guard:
+            self._guard.kill()
+            self._guard.communicate()
         return bool(known)
 
     def _members(self, known: set[psutil.Process]) -> set[psutil.Process]:
@@ -75,6 +79,15 @@ class ProcessTree:
         if process.create_time() < self._root.create_time():
             return False
         return process == self._root or process.environ().get(_MARK) == self._mark
+
+
+def _guard(group: int) -> subprocess.Popen[bytes] | None:
+    """Ends the command's process group if Oda is killed, which closes the guard's input."""
+    if sys.platform != "win32":
+        with suppress(OSError):  # The command has started, and must still be looked after.
+            words = ["/bin/sh", "-c", f"read line; kill -s KILL -- -{group}"]
+            return subprocess.Popen(words, stdin=subprocess.PIPE, env={}, start_new_session=True)
+    return None
 
 
 def _is_alive(process: psutil.Process) -> bool:

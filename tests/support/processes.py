@@ -102,3 +102,9 @@ def hold_chat(data_dir, chat_id, started):
     chat = Oda(data_dir).open_chat(chat_id)
     chat.subscribe(wait_for_ever)
     edit(chat, "a.txt", "one", "two")
+
+
+def run_command(data_dir, folder, command):
+    chat = Oda(data_dir).new_chat(folder)
+    chat.set_mode("Full")
+    chat.call("shell", command=command)

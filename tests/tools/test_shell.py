@@ -1,5 +1,6 @@
 import shlex
 import sys
+import time
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ from oda_desktop.chat.items import Status
 from oda_desktop.files import survey
 from oda_desktop.tools import process_tree
 from oda_desktop.tools.outcome import Decision
+from tests.support import processes
 from tests.support.approvals import ALLOW, ALLOW_FOR_CHAT, call_answering
 
 PYTHON = shlex.quote(sys.executable)
@@ -170,3 +172,12 @@ def test_allow_for_this_chat_covers_the_exact_command_and_not_read_only_mode(cha
     assert not chat.call("shell", command="true; true").ok
     chat.set_mode("Read only")
     assert not chat.call("shell", command="true").ok
+
+
+def test_a_command_ends_when_oda_is_killed(tmp_path, folder):
+    command = "sleep 60 & echo $$ $! > ids; sleep 0.5; kill -KILL $PPID; wait"
+    assert processes.exit_code(processes.run_command, tmp_path / "other", folder, command) == -9
+    deadline = time.monotonic() + 20
+    while survivors(folder) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert not survivors(folder)
