@@ -12,7 +12,7 @@ from typing import TypeVar
 from oda_desktop.assistant import Assistant
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.chat.events import Event, Listener, Tokens
-from oda_desktop.chat.items import Item, Reply, Restore, Status, Step, Summary
+from oda_desktop.chat.items import Item, Notice, Reply, Restore, Status, Step, Summary
 from oda_desktop.chat.pictures import Pictures
 from oda_desktop.chat.transcript import Transcript, item_from
 from oda_desktop.chat.versions import Versions
@@ -33,6 +33,7 @@ T = TypeVar("T", bound=Item)
 
 _PATIENCE_SECONDS = 3
 _CUT_SHORT = "Interrupted before it finished."
+_HALF_REPLY = "Interrupted before the reply was complete."
 _OF_CHAT = "FROM versions CROSS JOIN items ON versions.id = version_id WHERE chat_id = ?"
 
 
@@ -177,6 +178,8 @@ class ChatState:
             elif isinstance(item, Restore):
                 item = replace(item, running=False)
             self.transcript().update(item)
+            if isinstance(item, Reply):
+                self.transcript().add(Notice(_HALF_REPLY, is_error=False))
 
     def close_turn(self) -> int:
         """Sum up the steps since the last boundary, and return the new boundary."""

@@ -93,7 +93,12 @@ class _Turn:
         self._loops = LoopWatch(conversation.state.record.log)
 
     def run(self) -> str:
-        has_worked = False
+        has_worked, folder = False, self._conversation.state.folder
+        if not folder.is_dir():
+            raise OdaError(
+                f"The folder {folder} has been moved or deleted. Put it back, or open its new "
+                "place to start a chat there."
+            )
         if len(self._items) == 1 and self._model.context_tokens < CRAMPED_CONTEXT:
             self._conversation.transcript.add(Notice(_cramped(self._model), is_error=False))
         while True:

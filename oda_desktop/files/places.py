@@ -64,6 +64,9 @@ class Places:
     def require_changeable(self, path: Path) -> None:
         if self.access.mode is Mode.READ_ONLY:
             raise FileError("this chat is in Read only mode — the user can choose another mode")
+        for root in self.roots():
+            if is_within(path, root) and not root.is_dir():
+                raise FileError(f"the folder {root} has been moved or deleted — tell the user")
         if self.access.mode is not Mode.FULL and not self.in_workspace(path):
             raise FileError(
                 f"it is outside the workspace ({self.folder}) — use a path inside the workspace"

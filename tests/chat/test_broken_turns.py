@@ -134,5 +134,6 @@ def test_a_kill_keeps_the_message_and_the_text_so_far(chat, connect, data_dir):
     connect("Said it all")
     assert processes.exit_code(die_in_reply, data_dir, chat.id) == -signal.SIGKILL
     chat.settle()
-    prompt, reply = chat.items()
+    prompt, reply, notice = chat.items()
+    assert notice.text == "Interrupted before the reply was complete."
     assert (prompt.text, reply.text, reply.streaming) == ("Begin", "Said it", False)

@@ -229,3 +229,11 @@ def test_several_chats_run_at_once_and_stop_alone(oda, chat, connect, folder):
     assert [turn.result().text for turn in turns] == ["Done.", "Done."]
     assert [[f.path.name for f in c.changed_files()] for c in others] == [["0.txt"], ["1.txt"]]
     assert sorted(contents(folder)) == ["0.txt", "1.txt"]
+
+
+def test_a_folder_that_was_moved_away_is_named_and_not_made_again(chat, connect, folder):
+    server = connect()
+    folder.rename(folder.with_name("moved"))
+    assert "has been moved or deleted" in chat.send("Go on").error
+    assert "has been moved or deleted" in chat.call("write", file_path="a.txt", content="a").text
+    assert (folder.exists(), server.requests) == (False, [])
