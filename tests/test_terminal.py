@@ -124,7 +124,7 @@ def test_a_signal_mid_reply_leaves_a_chat_that_rewinds(terminal, folder, serve, 
     assert shown.process.wait() == 128 + number
     with Oda() as oda:
         chat = oda.open_chat(oda.chats()[0].id)
-        assert chat.find("So far")
+        assert any("So far" in getattr(item, "text", "") for item in chat.items())
         chat.rewind(chat.prompts()[0].id)
     assert list(folder.iterdir()) == []
 

@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from oda_desktop.chat.turn import TurnResult
 
 _TITLE_CHARS = 60
-_SEARCHED = ("text", "subject", "reasoning")
 _SCRIPTED = "scripted"
 
 
@@ -237,15 +236,6 @@ class Chat(Rewinding):
             except FileError:
                 patches[entry.path] = None
         return patches
-
-    def find(self, words: str) -> list[int]:
-        """The ids of the items whose text holds `words`, in any case."""
-        wanted = words.casefold()
-        return [
-            item.id
-            for item in self.items()
-            if any(wanted in getattr(item, name, "").casefold() for name in _SEARCHED)
-        ]
 
     def recorded_paths(self) -> list[Path]:
         return [entry.path for entry in self._state.record.log.last_of_each(0)]

@@ -12,7 +12,7 @@ from oda_desktop.files.merge import Conflict, merge
 from oda_desktop.files.text import is_text
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.history import History, Transition, joined
-from oda_desktop.record.log import Cause
+from oda_desktop.record.log import Cause, Entry
 from oda_desktop.record.plan import Goal
 from oda_desktop.record.record import Record
 from oda_desktop.record.restore import FileResult, Result, apply_changes
@@ -36,6 +36,8 @@ class ChangedFile:
     outside: int
     """The outside changes that the file held already."""
     revert: Goal
+    moved: Path | None = None
+    """Where a move brought it from, or took it to if it is `deleted`."""
 
 
 class HunkState(Enum):
@@ -81,15 +83,18 @@ def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
         runs = joined(steps)
         if all(run.before == run.after for run in runs):
             continue
-        added = sum(step.entry.added for step in steps)
-        removed = sum(step.entry.removed for step in steps)
-        if len(steps) > 1:
+        first, final = steps[0].entry, steps[-1].entry
+        moving = final if final.after is None else first if first.before is None else None
+        moved = _other_end(record, moving) if moving else None
+        # A move changes no line, though it is recorded as a deletion and a creation.
+        edits = [step.entry for step in steps if not (moved and _other_end(record, step.entry))]
+        added, removed = sum(edit.added for edit in edits), sum(edit.removed for edit in edits)
+        if len(steps) > 1 and not moved:
             try:
                 patches = [diff(old or b"", new or b"") for old, new in _pairs(history, steps)]
                 added, removed = sum(p.added for p in patches), sum(p.removed for p in patches)
             except FileError:
                 pass  # Without copies, the steps' own counts are the best there is.
-        first = steps[0].entry
         target = first.id if stretch else history.lineage.untouched_before(first.id)
         files.append(
             ChangedFile(
@@ -97,9 +102,10 @@ def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
                 added,
                 removed,
                 created=first.before is None,
-                deleted=steps[-1].after is None,
+                deleted=final.after is None,
                 outside=first.outside_before,
                 revert=Goal(target - 1, stretch.until if stretch else None, last.path),
+                moved=moved,
             )
         )
     return files
@@ -144,6 +150,10 @@ def revert_hunk(
             change = Change(path, before, after, item_id, Cause.HUNK, attributes=attributes)
             apply_changes(record, [change], result)
     return result
+
+
+def _other_end(record: Record, entry: Entry) -> Path | None:
+    return next((e.path for e in record.log.of_item(entry.item_id) if e.path != entry.path), None)
 
 
 def _steps(record: Record, path: Path, stretch: Stretch | None) -> tuple[History, list[Transition]]:

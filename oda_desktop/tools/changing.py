@@ -107,7 +107,8 @@ def _attempt(
     old, new = _abridged(before.data or b""), _abridged(after)
     patch = diff(old, new)
     if after != before.data:
-        approve_change(context, target, f"Change {target.shown}?", patch)
+        verb = "Create" if before.data is None else "Change"
+        approve_change(context, target, f"{verb} {target.shown}?", patch)
         exact = old == (before.data or b"") and new == after
         kept = patch if exact else replace(patch, text=b"")
         context.record.apply_one(Change(target.path, before, after, context.step_id, patch=kept))

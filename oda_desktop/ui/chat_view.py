@@ -17,9 +17,9 @@ from oda_desktop.ui.composer import Composer
 from oda_desktop.ui.find_bar import FindBar
 from oda_desktop.ui.monitor import Monitor
 from oda_desktop.ui.preferences import Preferences
-from oda_desktop.ui.restoring import Restoring, draft_of
+from oda_desktop.ui.restoring import Restoring
 from oda_desktop.ui.review import ReviewPane
-from oda_desktop.ui.session import Session
+from oda_desktop.ui.session import Session, draft_of
 from oda_desktop.ui.theme import READING_WIDTH, em
 from oda_desktop.ui.transcript.view import TranscriptView
 from oda_desktop.ui.widgets import ElidedLabel, button, column, frame, icon_button, label, row
@@ -113,14 +113,12 @@ class ChatView(QSplitter):
 
     def dismiss(self) -> None:
         self._monitor.dismiss()
-        self.session.abandon_edit()
 
     def rewind(self, prompt: Prompt) -> None:
         self._restoring.rewind(prompt)
 
     def edit(self, prompt: Prompt) -> None:
-        self.session.abandon_edit()
-        self.composer.begin_edit(prompt)
+        self.session.begin_edit(prompt)
 
     def retry(self, prompt: Prompt) -> None:
         if self._has_model():
@@ -130,6 +128,7 @@ class ChatView(QSplitter):
         self._restoring.undo(restore)
 
     def switch(self, version_id: int) -> None:
+        self.transcript.stays_for = version_id
         self._restoring.switch(version_id)
 
     def pick_rewind(self) -> None:
@@ -181,8 +180,14 @@ class ChatView(QSplitter):
             super().keyPressEvent(event)
         elif self.find_bar.isVisible():
             self.find_bar.dismiss()
+        elif self._review and self._review.isVisible() and not self.session.running:
+            self.toggle_review()
         else:
             self.session.stop()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        self.transcript.order_tabs()
+        return super().focusNextPrevChild(forwards)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -229,13 +234,13 @@ class ChatView(QSplitter):
 
     def _submit(self, draft: Draft) -> None:
         composer, text = self.composer, draft.text.strip()
-        if composer.editing is None and text.startswith("/") and text[1:] in self._commands:
+        if self.session.editing is None and text.startswith("/") and text[1:] in self._commands:
             composer.box.clear()
             self._commands[text[1:]][1]()
         elif not self._has_model():
             return
-        elif composer.editing:
-            self._restoring.resend(composer.editing, draft, self.session.end_edit)
+        elif self.session.editing:
+            self._restoring.resend(self.session.editing, draft, self.session.end_edit)
         else:
             composer.taken()
             self.session.send(draft)

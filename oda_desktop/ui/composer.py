@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 
 from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.drafts import Draft
-from oda_desktop.chat.items import Prompt
 from oda_desktop.errors import FileError, OdaError, reason_for
 from oda_desktop.files.disk import open_regular
 from oda_desktop.files.paths import real_path
@@ -19,7 +18,6 @@ from oda_desktop.files.pictures import MAX_IMAGE_BYTES
 from oda_desktop.ui import dialogs
 from oda_desktop.ui.chat_options import ChatOptions
 from oda_desktop.ui.message_box import MessageBox
-from oda_desktop.ui.restoring import draft_of
 from oda_desktop.ui.session import Session
 from oda_desktop.ui.spinner import Spinner
 from oda_desktop.ui.theme import em
@@ -49,7 +47,6 @@ class Composer(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
-        self.editing: Prompt | None = None
         self._attached = Draft()
         self._attaching = 0
         self._shown_queue: list[Draft] = []
@@ -87,7 +84,6 @@ class Composer(QWidget):
             )
         )
         self.setFocusProxy(self.box)
-        self._edit_banner.hide()
 
         self._show_draft()
         self._show_state()
@@ -96,7 +92,6 @@ class Composer(QWidget):
         self.box.files_given.connect(self.attach_files)
         self.box.image_given.connect(self._attach_image)
         session.draft_replaced.connect(self._show_draft)
-        session.edit_ended.connect(self._end_edit)
         session.state_changed.connect(self._show_state)
 
     def draft(self) -> Draft:
@@ -104,18 +99,6 @@ class Composer(QWidget):
 
     def taken(self) -> None:
         self._show(Draft())
-
-    def begin_edit(self, prompt: Prompt) -> None:
-        """The user's own draft waits in the session meanwhile."""
-        self.editing = prompt
-        self._edit_banner.show()
-        self._show(draft_of(prompt))
-        self.box.setFocus()
-
-    def _end_edit(self) -> None:
-        self.editing = None
-        self._edit_banner.hide()
-        self._show_draft()
 
     def pick_attachments(self) -> None:
         dialogs.pick_files(
@@ -159,15 +142,12 @@ class Composer(QWidget):
 
     def _typed(self) -> None:
         draft = self.draft()
-        if self.editing is None:
-            self._session.set_draft(draft)
-        else:
-            self._session.set_edit(None if draft == draft_of(self.editing) else draft)
+        self._session.note_typing(draft)
         self._send.setEnabled(not draft.is_empty and not self._attaching)
 
     def _show_draft(self) -> None:
-        if self.editing is None:
-            self._show(self._session.draft)
+        self._edit_banner.setVisible(self._session.editing is not None)
+        self._show(self._session.in_box)
 
     def _show(self, draft: Draft) -> None:
         self.box.set_text(draft.text)

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from oda_desktop.ui.session import Session
+from oda_desktop.ui.transcript.finding import Match, matches_in
 from oda_desktop.ui.transcript.view import TranscriptView
 from oda_desktop.ui.widgets import icon_button, label, row
 
@@ -13,7 +14,7 @@ class FindBar(QWidget):
     def __init__(self, session: Session, transcript: TranscriptView) -> None:
         super().__init__()
         self._session, self._transcript = session, transcript
-        self._found: list[int] = []
+        self._found: list[Match] = []
         self._at = 0
         self._field = QLineEdit(placeholderText="Find in this chat")
         self._field.setAccessibleName("Find in this chat")
@@ -32,6 +33,7 @@ class FindBar(QWidget):
         )
         self._field.textChanged.connect(self._search)
         self._field.returnPressed.connect(partial(self._step, -1))
+        session.items.reloaded.connect(self._search_again)
         self.hide()
 
     def open(self) -> None:
@@ -39,18 +41,24 @@ class FindBar(QWidget):
         self._field.setFocus()
         self._field.selectAll()
 
+    def look_for(self, words: str) -> None:
+        self.show()
+        self._field.setText(words)
+
     def dismiss(self) -> None:
         self._field.clear()
         self._transcript.setFocus()
         self.hide()
 
+    def _search_again(self) -> None:
+        if words := self._field.text():
+            self._search(words)
+
     def _search(self, words: str) -> None:
         chat = self._session.chat
-        self._session.workers.run(
-            self, lambda: chat.find(words) if words else [], self._show, key="find"
-        )
+        self._session.workers.run(self, partial(matches_in, chat, words), self._show, key="find")
 
-    def _show(self, found: list[int]) -> None:
+    def _show(self, found: list[Match]) -> None:
         self._found, self._at = found, 0
         self._step(-1)
 

@@ -39,7 +39,13 @@ class LiveItems(QObject):
 
     @property
     def is_asking(self) -> bool:
-        return any(isinstance(item, Step) and item.question for item in self._unfinished.values())
+        return self.first_asking is not None
+
+    @property
+    def first_asking(self) -> int | None:
+        """The id of the first row that holds a request for approval."""
+        steps = (item for item in self._unfinished.values() if isinstance(item, Step))
+        return min((self._parents.get(s.id, s.id) for s in steps if s.question), default=None)
 
     def get(self, item_id: int) -> Item:
         item = self._unfinished.get(item_id) or self._finished.get(item_id)

@@ -75,6 +75,9 @@ class Menus:
         for_chat(
             menu, "Attach files…", "Ctrl+Shift+A", lambda view: view.composer.pick_attachments()
         )
+        for_chat(
+            menu, "Go to the approval", "Ctrl+J", lambda view: view.transcript.go_to_question()
+        )
         for_chat(menu, "Stop", "Ctrl+.", lambda view: view.session.stop())
         for_chat(menu, "Rewind…", "Ctrl+R", lambda view: view.pick_rewind())
         for_chat(menu, "Summarise the history", "", lambda view: view.compact())

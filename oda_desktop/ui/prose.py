@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QTextEdit, QToolTip
 
@@ -10,7 +10,7 @@ from oda_desktop.phrases import encodable
 from oda_desktop.ui.theme import code_font, colors, em
 from oda_desktop.ui.widgets import set_role, tooltip
 
-_MOST_MARKS = 500
+MOST_MARKS = 500
 
 
 class Prose(QTextBrowser):
@@ -69,12 +69,21 @@ class Prose(QTextBrowser):
     def mark(self, words: str) -> None:
         marks: list[QTextEdit.ExtraSelection] = []
         cursor = self.document().find(words, 0)
-        while not cursor.isNull() and len(marks) < _MOST_MARKS:
+        while not cursor.isNull() and len(marks) < MOST_MARKS:
             marks.append(QTextEdit.ExtraSelection())
             marks[-1].cursor = cursor
             marks[-1].format.setBackground(QColor(colors().warning_wash))
             cursor = self.document().find(words, cursor)
         self.setExtraSelections(marks)
+
+    def count_matches(self) -> int:
+        return len(self.extraSelections())
+
+    def select_match(self, number: int) -> QPoint:
+        marks = self.extraSelections()
+        marks[number].format.setBackground(QColor(colors().selection))
+        self.setExtraSelections(marks)
+        return self.cursorRect(marks[number].cursor).topLeft()
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         return ""  # An answer that is not null, or the document would load the file itself.

@@ -156,7 +156,8 @@ class RestoreDialog(Dialog):
         set_icon(self._toggle, "chevron-down" if showing else "chevron-right")
         self._refresh()
         if showing:
-            room, centre = self.screen().availableGeometry(), self.geometry().center()
+            over = self if self.isVisible() else self.parentWidget() or self
+            room, centre = self.screen().availableGeometry(), over.geometry().center()
             self.resize(QSize(em(56), em(54)).boundedTo(room.size() * 0.88))
             self.move(
                 max(room.left(), min(centre.x() - self.width() // 2, room.right() - self.width())),

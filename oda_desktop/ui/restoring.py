@@ -1,4 +1,4 @@
-"""From a click to a finished restore: stop the turn, plan, ask if need be, and run."""
+"""From a click to a finished restore: plan, ask if need be, stop the turn, and run."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,10 +18,6 @@ from oda_desktop.ui.restore_dialog import Choice, Offer, RestoreDialog
 from oda_desktop.ui.session import Session
 
 Then = Callable[[Choice], object]
-
-
-def draft_of(prompt: Prompt) -> Draft:
-    return Draft(prompt.text, prompt.pictures, prompt.files)
 
 
 class Restoring(QObject):
@@ -112,7 +108,7 @@ class Restoring(QObject):
         # A second click must not start a second restore.
         if not self._session.restoring:
             self._session.set_restoring(True)
-            self._session.stop(then)
+            then()
 
     def _offer(
         self, offer: Offer, must_ask: Callable[[Plan], bool], then: Then | None = None
@@ -123,22 +119,27 @@ class Restoring(QObject):
             finished = partial(then, choice) if then else lambda: None
             self._run(partial(offer.run, choice), finished, dialog)
 
-        def planned(found: tuple[Plan, CommandChanges]) -> None:
+        def planned(is_final: bool, found: tuple[Plan, CommandChanges]) -> None:
             if not isValid(self):  # Another chat is shown by now.
                 session.set_restoring(False)
-            elif not must_ask(found[0]):
-                go(Choice())
-            else:
+            elif must_ask(found[0]):
                 dialog: RestoreDialog = RestoreDialog(
                     self._view, session, offer, *found, lambda choice: go(choice, dialog)
                 )
                 dialog.rejected.connect(lambda: session.set_restoring(False))
                 self._monitor.files_changed.connect(dialog.replan)
+                session.items.changed.connect(dialog.replan)
                 dialog.open()
+            elif is_final:
+                go(Choice())
+            else:
+                session.stop(plan)
 
         def plan() -> None:
+            # A turn runs on while the dialog is open, since Cancel must change nothing.
+            done = partial(planned, not session.running)
             session.workers.run(
-                session, lambda: (offer.plan(), offer.commands()), planned, self._failed
+                session, lambda: (offer.plan(), offer.commands()), done, self._failed
             )
 
         self._begin(plan)
@@ -158,7 +159,8 @@ class Restoring(QObject):
                 then()
                 self._session.set_restoring(False)
 
-        self._session.workers.run(self._session, work, lambda _: ended(None), ended)
+        session = self._session
+        session.stop(lambda: session.workers.run(session, work, lambda _: ended(None), ended))
 
     def _failed(self, error: Exception) -> None:
         self._session.set_restoring(False)

@@ -32,7 +32,9 @@ class ChangedFileList(RowList):
     def show_files(self, files: list[ChangedFile], wanted: Path | None) -> None:
         self.files = files
         paths = [file.path for file in files]
-        self._index = paths.index(wanted) if wanted in paths else 0
+        # After a revert, the next file has moved up into its place.
+        following = max(min(self._index, len(files) - 1), 0) if wanted else 0
+        self._index = paths.index(wanted) if wanted in paths else following
         self.reset(len(files), em(2.2), keep_position=True)
         self.setFixedHeight(round(self.measure(0) * min(len(files), _ROWS_SHOWN)) if files else 0)
         self._select(self._index)

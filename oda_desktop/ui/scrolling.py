@@ -1,5 +1,6 @@
 """Scrolling through many rows of uneven height, at the cost of the visible ones alone."""
 
+import time
 from bisect import bisect_right
 from itertools import accumulate, pairwise
 
@@ -12,6 +13,7 @@ from oda_desktop.ui.widgets import discard, set_role
 
 PARKED = -100_000
 """Where rows wait out of sight. Hidden ones could not keep the focus."""
+_GESTURE_SECONDS = 0.6
 
 
 class VirtualScrollArea(QAbstractScrollArea):
@@ -29,6 +31,7 @@ class VirtualScrollArea(QAbstractScrollArea):
         self._follows_end = follows_end
         self._top = self._offset = 0
         self._arranging = False
+        self._wheeled_at = 0.0
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and so the heights.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -91,9 +94,11 @@ class VirtualScrollArea(QAbstractScrollArea):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         bar = self.verticalScrollBar()
-        if bar.value() == (0 if event.angleDelta().y() > 0 else bar.maximum()):
+        at_limit = bar.value() == (0 if event.angleDelta().y() > 0 else bar.maximum())
+        if at_limit or self._is_being_scrolled_past():
             event.ignore()  # The list around this one scrolls instead.
         else:
+            self._wheeled_at = time.monotonic()
             super().wheelEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -103,6 +108,12 @@ class VirtualScrollArea(QAbstractScrollArea):
             self.scroll_to_end()
         else:
             super().keyPressEvent(event)
+
+    def _is_being_scrolled_past(self) -> bool:
+        outer = self.parentWidget()
+        while outer is not None and not isinstance(outer, VirtualScrollArea):
+            outer = outer.parentWidget()
+        return outer is not None and time.monotonic() - outer._wheeled_at < _GESTURE_SECONDS
 
     def _place_rows(self) -> None:
         self.placed = []
@@ -200,20 +211,17 @@ class RowList(VirtualScrollArea):
             self.arrange()
         return super().viewportEvent(event)
 
-    def focusNextPrevChild(self, forwards: bool) -> bool:
+    def order_tabs(self) -> None:
         """Rows are made in any order, so the order of Tab is worked out when it is pressed."""
-        if self.placed:
-            focus = self.window().focusWidget()
-            here = self._row_of(focus)
-            first, last = self.placed[0][0], self.placed[-1][0]
-            if here is not None:
-                first, last = max(here - 4, 0), min(here + 4, len(self.heights) - 1)
-            chain: list[QWidget] = [self]
-            for index in range(first, last + 1):
+        if (here := self._row_of(self.window().focusWidget())) is not None:
+            for index in range(max(here - 4, 0), min(here + 5, len(self.heights))):
                 self._height(index)
-                chain += _focusable(self.rows[index])
-            for before, after in pairwise(chain):
-                QWidget.setTabOrder(before, after)
+        chain = [part for index in sorted(self.rows) for part in _focusable(self.rows[index])]
+        for before, after in pairwise([self, *chain]):
+            QWidget.setTabOrder(before, after)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        self.order_tabs()
         return super().focusNextPrevChild(forwards)
 
     def _row_of(self, widget: QWidget | None) -> int | None:

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 _SAVE_MS = 300
 
 
+def draft_of(prompt: Prompt) -> Draft:
+    return Draft(prompt.text, prompt.pictures, prompt.files)
+
+
 class Session(QObject):
     """Lives as long as the window, so a turn goes on while another chat is shown."""
 
@@ -30,7 +34,6 @@ class Session(QObject):
     """Whether it is busy or asking, its status line or its queue."""
     tokens_changed = Signal()
     prompted = Signal()
-    edit_ended = Signal()
     draft_replaced = Signal()
     outside_changed = Signal()
     attention_wanted = Signal(str)
@@ -47,6 +50,8 @@ class Session(QObject):
         self.restoring = False
         self.status = ""
         self.draft = Draft()
+        self.editing: Prompt | None = None
+        """While an earlier message is in the message box, the draft waits here."""
         self.queued: list[Draft] = []
         self.is_loaded = False
         self._sending: Draft | None = None
@@ -81,19 +86,25 @@ class Session(QObject):
         if not self._save_soon.isActive():
             self._save_soon.start()
 
-    def set_edit(self, edit: Draft | None) -> None:
-        """An earlier message as the user has rewritten it so far, which must not get lost."""
-        self._edit = edit
-        self.set_draft(self.draft)
+    @property
+    def in_box(self) -> Draft:
+        return (self._edit or draft_of(self.editing)) if self.editing else self.draft
+
+    def note_typing(self, draft: Draft) -> None:
+        if self.editing:
+            self._edit = None if draft == draft_of(self.editing) else draft
+        self.set_draft(self.draft if self.editing else draft)
+
+    def begin_edit(self, prompt: Prompt) -> None:
+        """An edit that was under way must not get lost, so it joins the draft."""
+        if self._edit:
+            self.draft = self._edit + self.draft
+        self.editing, self._edit = prompt, None
+        self.replace_draft(self.draft)
 
     def end_edit(self) -> None:
-        self.set_edit(None)
-        self.edit_ended.emit()
-
-    def abandon_edit(self) -> None:
-        edit = self._edit
-        self.end_edit()
-        self.give_back(edit or Draft())
+        self.editing = self._edit = None
+        self.replace_draft(self.draft)
 
     def give_back(self, draft: Draft) -> None:
         """Put a message in the message box, above whatever the user has typed there."""
@@ -185,7 +196,7 @@ class Session(QObject):
         waiting, self._when_idle = self._when_idle, []
         for then in waiting:
             then()
-        if self.queued:
+        if self.queued and not self.restoring:
             self.send(self.queued.pop(0))
 
     def _failed(self, error: Exception) -> None:

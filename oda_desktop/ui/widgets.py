@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -76,11 +76,20 @@ def icon_label(name: str, color: str = "muted") -> QLabel:
     return made
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button that has the focus, and never a dialog's default instead."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.click()
+
+
 def button(
     text: str, on_click: Callable[[], object] | None = None, role: str = "", icon: str = ""
 ) -> QPushButton:
     """Roles: primary, danger, flat, quiet and row."""
-    made = QPushButton(literal(text))
+    made = _Button(literal(text))
     dress_button(made, text, role, on_click)
     if icon:
         set_icon(made, icon, "white" if role == "primary" else "muted")
@@ -163,7 +172,7 @@ def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) 
     return layout
 
 
-class RowButton(QPushButton):
+class RowButton(_Button):
     """A whole row that can be clicked, holding labels."""
 
     def __init__(self, name: str, layout: QLayout, on_click: Callable[[], object]) -> None:

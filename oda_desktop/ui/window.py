@@ -68,7 +68,7 @@ class MainWindow(QMainWindow):
         self.chats.opened.connect(self._follow)
         self.chats.changed.connect(self._refresh)
         self.chats.deleting.connect(self._leave_deleted)
-        self._sidebar.chosen.connect(self.show_chat)
+        self._sidebar.chosen.connect(self._show_chosen)
         self._sidebar.new_wanted.connect(self.new_chat)
         self._sidebar.settings_wanted.connect(self.open_settings)
         self._sidebar.rename_wanted.connect(self.chats.rename)
@@ -111,7 +111,7 @@ class MainWindow(QMainWindow):
 
     def new_chat(self) -> None:
         """In the folder of the chat on show. Without one, Oda asks."""
-        if self.view:
+        if self.view and self.view.session.chat.folder.is_dir():
             self.open_folder(self.view.session.chat.folder)
         else:
             self.pick_folder()
@@ -201,6 +201,11 @@ class MainWindow(QMainWindow):
         self._panes.splitterMoved.connect(
             lambda width: self._preferences.setValue("sidebar", width)
         )
+
+    def _show_chosen(self, chat_id: int) -> None:
+        self.show_chat(chat_id)
+        if self.view and (words := self._sidebar.search.text().strip()):
+            self.view.find_bar.look_for(words)
 
     def _show_session(self, session: Session) -> None:
         from oda_desktop.ui.chat_view import ChatView

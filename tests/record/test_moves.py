@@ -5,7 +5,18 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.editing import contents, done, mode, names, numbered, put, reasons, retype, turn
+from tests.support.editing import (
+    contents,
+    done,
+    edit,
+    mode,
+    names,
+    numbered,
+    put,
+    reasons,
+    retype,
+    turn,
+)
 from tests.support.faults import run_sql
 
 TEXT = numbered(20)
@@ -192,3 +203,13 @@ def test_no_mix_of_moves_and_ways_back_loses_the_users_text_without_a_tick(chat,
                 if number % 3 == 1:
                     chat.undo_rewind()
         assert typed <= set(b" ".join(contents(folder).values()).decode().split())
+
+
+def test_the_summary_tells_a_move_and_counts_only_the_lines_edited(chat, folder, path):
+    turn(chat)
+    move(chat, "a.txt", "b.txt")
+    done(edit(chat, "b.txt", "<1>", "one"))
+    assert [(f.path.name, f.moved.name, f.added, f.removed) for f in chat.changed_files(None)] == [
+        ("a.txt", "b.txt", 0, 0),
+        ("b.txt", "a.txt", 1, 1),
+    ]

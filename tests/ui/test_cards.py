@@ -195,3 +195,17 @@ def test_helpers_show_their_steps_ask_and_count_in_the_summary(window, server, f
     click(ui.dialog(window, "Rewind to this message"), "Rewind")
     see(window, "2 deleted")
     assert list(folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(("keys", "reached"), [("Ctrl+J", "Allow"), ("Shift+Tab", "Deny")])
+def test_one_key_leads_from_the_message_box_to_a_request_for_approval(
+    window, server, keys, reached
+):
+    ui.ask(window, server, "Earlier", ui.write("a.txt", "a"))
+    server.queue(Reply(calls=[call("shell", command="true")]), "Done.")
+    ui.type_message(window, "Run")
+    see(window, "Deny")
+    (deny,) = ui.shown(window, name="Deny")
+    ui.until(lambda: deny.visibleRegion().boundingRect() == deny.rect() and deny.y())
+    ui.press(window, keys)
+    assert window.focusWidget().accessibleName() == reached

@@ -253,9 +253,35 @@ def test_a_rewind_stops_the_running_turn_first(window, server, folder):
     ui.type_message(window, "Work")
     see(window, "Still going")
     dialog = rewind_dialog(window)
-    pause.release()
     confirm(window, dialog)
+    pause.release()
     assert list(folder.iterdir()) == []
+
+
+def test_a_turn_goes_on_behind_the_dialog_and_after_cancel(window, server, folder):
+    pause = Pause()
+    late = Reply("Still going", [write("late.txt", "x")], pause=pause)
+    server.queue(Reply(calls=[write("a.txt", "a")]), late, "All done.")
+    ui.type_message(window, "Work")
+    see(window, "Still going")
+    dialog = rewind_dialog(window)
+    pause.release()
+    see(dialog, "after this message (2)")
+    click(dialog, "Cancel")
+    see(window, "All done.")
+    assert len(list(folder.iterdir())) == 2
+
+
+def test_enter_presses_the_button_that_has_the_focus(changed, folder):
+    dialog = rewind_dialog(changed)
+    ui.tab_to(changed, "Show files")
+    ui.press(changed, "Return")
+    see(dialog, "Hide files")
+    ui.tab_to(changed, "Cancel")
+    ui.press(changed, "Return")
+    ui.settle(changed)
+    assert not ui.has_dialog(changed)
+    assert (folder / "docs/new.txt").exists()
 
 
 def test_a_rewind_keeps_what_was_typed_in_the_message_box(changed):
@@ -331,3 +357,14 @@ def test_the_whole_story_works_by_keyboard(window, server, folder):
         ui.press(window, "Space")
     see(window, "1 restored")
     assert (folder / "notes.md").read_text() == NOTES
+
+
+def test_the_version_control_stays_in_view_after_a_switch(window, server):
+    ui.ask(window, server, "One", answer="hay\n\n" * 200)
+    window.view.transcript.scroll_to(0)
+    server.queue("Short.")
+    click(window, "Retry")
+    see(window, "Short.")
+    click(window, "Previous version")
+    see(window, "1/2")
+    assert not ui.shown(window, name="Next version")[0].visibleRegion().isEmpty()

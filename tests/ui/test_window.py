@@ -68,6 +68,8 @@ def test_chats_are_titled_renamed_and_searched(window, server):
     assert listed(window)[0] == "Builds"
     ui.shown(window, QLineEdit, "Search chats")[0].setText("LEMON")
     assert listed(window) == ["Plan the <b>picnic"]
+    ui.click_entry(window, "Chats", "Plan the <b>picnic")
+    see(window, "1 of 1")
 
 
 def test_a_chat_is_exported_as_markdown(window, server, tmp_path):
@@ -215,3 +217,31 @@ def test_the_first_paint_waits_for_no_heavy_library():
     assert heavy.isdisjoint(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )
+
+
+def test_find_steps_through_each_match_in_a_long_diff(window, server):
+    text = "".join(f"{'zebra' if n in (50, 150) else 'line'} {n}\n" for n in range(200))
+    ask(window, server, "Write", ui.write("a.txt", text), answer="One zebra, two zebras.")
+    ui.press(window, "Ctrl+F")
+    QApplication.focusWidget().setText("Zebra")
+    see(window, "4 of 4")
+    for number, line in ((1, 50), (2, 150)):
+        click(window, "Later match")
+        see(window, f"{number} of 4")
+        (diff,) = ui.shown(window, name="Diff")
+        assert line in dict(diff.placed)
+        assert diff.selected_text() == "zebra"
+
+
+def test_an_edit_under_way_is_still_one_after_a_visit_to_another_chat(window, server):
+    ask(window, server, "First")
+    first = window.view.session.chat.id
+    click(window, "Edit")
+    ui.message_box(window).insertPlainText(" again")
+    ui.press(window, "Ctrl+N")
+    ui.until(lambda: window.view.session.chat.id != first)
+    window.show_chat(first)
+    see(window, "Editing an earlier message")
+    assert ui.message_box(window).text() == "First again"
+    click(window, "Cancel edit")
+    assert ui.message_box(window).text() == ""

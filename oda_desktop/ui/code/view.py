@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from itertools import islice
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from oda_desktop.ui.code.canvas import CodeCanvas
 from oda_desktop.ui.code.rows import Band, Row
+from oda_desktop.ui.prose import MOST_MARKS
 
 Place = tuple[int, int]
 """A row, and a position in its text."""
@@ -66,6 +69,15 @@ class CodeView(CodeCanvas):
     def select_all(self) -> None:
         self._anchor, self._caret = (0, 0), (len(self.rows), 0)
         self.viewport().update()
+
+    def count_matches(self) -> int:
+        return len(list(islice(self._matches(), MOST_MARKS)))
+
+    def select_match(self, number: int) -> QPoint:
+        self._anchor, self._caret = next(islice(self._matches(), number, None))
+        index = self._anchor[0]
+        self.scroll_to(index, -self.height() // 3)
+        return QPoint(0, dict(self.placed).get(index, 0))
 
     def copy(self) -> None:
         if text := self.selected_text():
@@ -129,6 +141,15 @@ class CodeView(CodeCanvas):
         if any(isinstance(row, Band) and row.hidden for row in self.rows):
             menu.addAction("Show unchanged lines", lambda: self.unfold())
         menu.popup(event.globalPos())
+
+    def _matches(self) -> Iterator[tuple[Place, Place]]:
+        pattern = re.compile(re.escape(self.found), re.IGNORECASE)
+        for index, row in enumerate(self.rows if self.found else ()):
+            line = None if isinstance(row, Band) else row[0]
+            # Laying a line out costs far more than looking through it.
+            if line and pattern.search(line.source.text(line.index)):
+                for match in pattern.finditer(self._shown_text(index)):
+                    yield (index, match.start()), (index, match.end())
 
     def _row_at(self, point: QPoint) -> tuple[int, int]:
         return next(

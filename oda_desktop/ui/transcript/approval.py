@@ -12,6 +12,8 @@ from oda_desktop.ui.prose import paragraph
 from oda_desktop.ui.transcript.parts import TALLEST_LINES, Surroundings
 from oda_desktop.ui.widgets import Part, button, column, frame, label, row
 
+ALLOW = "Allow"
+
 # No part of a command that can run is ever cut from its question.
 _LONGEST_COMMAND = 2**20
 
@@ -31,7 +33,7 @@ def approval(step: Step, question: Question, around: Surroundings) -> QWidget:
     if question.patch:
         rows = patch_rows(Patch(question.patch.encode()).hunks, step.subject)
         parts.append(_exactly("Proposed change", rows, around))
-    buttons: list[Part] = [button("Allow", lambda: decide(Decision(True)), "primary")]
+    buttons: list[Part] = [button(ALLOW, lambda: decide(Decision(True)), "primary")]
     if covers := _what_the_chat_would_allow(question):
         buttons.append(button("Allow for this chat", lambda: decide(Decision(True, for_chat=True))))
         parts.append(label(f"Allow for this chat covers {covers}.", "small", wrap=True))

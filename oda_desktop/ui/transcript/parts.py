@@ -104,10 +104,15 @@ class ChangedFileRow(RowButton):
         icon, word = ("file-plus", "new") if file.created else ("file-pen", "")
         if file.deleted:
             icon, word = "file-x", "deleted"
+        other = ""
+        if file.moved:
+            way = "to" if file.deleted else "from"
+            word, other = "moved", f"{way} {shown_path(file.moved, session.chat.folder)}"
         line = row(
             icon_label(icon),
             ElidedLabel(name),
             label(word, "badge") if word else 0,
+            ElidedLabel(other, "muted") if other else 0,
             OutsideBadge([file], session),
             None,
             counts(file.added, file.removed),

@@ -96,7 +96,7 @@ class StepCard(QFrame):
             return True
         if step.helper_version and step.unfinished and session.items.is_asking:
             return True
-        small_change = _shows_diff(step) and sum(step.line_counts or ()) <= _OPEN_AT_ONCE_LINES
+        small_change = shows_diff(step) and sum(step.line_counts or ()) <= _OPEN_AT_ONCE_LINES
         eventful = step.command and (step.command.changed or not step.command.complete)
         live = step.id in session.items.outputs or (step.helper_version and step.unfinished)
         by_default = (
@@ -121,7 +121,7 @@ class StepCard(QFrame):
         self._ending.addLayout(
             row(
                 ElidedLabel(step.detail, "muted") if step.detail else 0,
-                counts(*step.line_counts) if step.line_counts and _shows_diff(step) else 0,
+                counts(*step.line_counts) if step.line_counts and shows_diff(step) else 0,
                 None,
                 label(word, "small") if word else 0,
                 Spinner() if step.status is Status.RUNNING else icon_label(icon, color),
@@ -166,7 +166,7 @@ class StepCard(QFrame):
             )
             for picture in step.pictures
         ]
-        if _shows_diff(step):
+        if shows_diff(step):
             parts.append(_padded(self._diff()))
         elif step.excerpt and step.excerpt.lines:
             source = Source.of_text("\n".join(step.excerpt.lines) + "\n", step.subject)
@@ -218,7 +218,7 @@ class StepCard(QFrame):
         return [*parts, *map(_remark, step.remarks)]
 
 
-def _shows_diff(step: Step) -> bool:
+def shows_diff(step: Step) -> bool:
     """A move is recorded as a deletion and a creation, which would hide that nothing was edited."""
     return step.tool != "move" and any(step.line_counts or ())
 

@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from oda_desktop.chat.items import Compaction, Notice, Prompt, Reply, Restore, Step, Summary
 from oda_desktop.ui.code.view import CodeView
@@ -12,6 +13,8 @@ from oda_desktop.ui.scrolling import RowList
 from oda_desktop.ui.session import Session
 from oda_desktop.ui.theme import READING_WIDTH, em
 from oda_desktop.ui.transcript.actions import Actions
+from oda_desktop.ui.transcript.approval import ALLOW
+from oda_desktop.ui.transcript.finding import Match, point_at
 from oda_desktop.ui.transcript.messages import ReplyRow, compaction_row, notice_row, prompt_row
 from oda_desktop.ui.transcript.parts import Surroundings
 from oda_desktop.ui.transcript.result_cards import restore_card, summary_card
@@ -27,7 +30,9 @@ class TranscriptView(RowList):
         self._around = Surroundings(session, actions, self._hold_position)
         self._ids: list[int] = []
         self._found = ""
-        self._to_reveal: int | None = None
+        self._to_reveal: Match | None = None
+        self.stays_for: int | None = None
+        """A version whose coming on show leaves the view at the fork."""
         session.items.reloaded.connect(self.reload)
         session.items.added.connect(self._extend)
         session.items.changed.connect(self._update)
@@ -59,26 +64,32 @@ class TranscriptView(RowList):
             self._mark(made)
         return made
 
-    def show_found(self, words: str, item_id: int | None) -> None:
-        """Mark `words` everywhere, and bring one item's first match into view."""
-        self._found = words
-        index = self._to_reveal = None if item_id is None else self._index(item_id)
-        if index is not None and item_id is not None:
-            self._around.unfolded[item_id] = True
+    def show_found(self, words: str, match: Match | None) -> None:
+        """Mark `words` everywhere, and bring one match into view."""
+        self._found, self._to_reveal = words, match
+        index = self._index(match[0]) if match else None
+        if match and index is not None:
+            self._around.unfolded[match[0]] = True
             self.forget_row(index)
             self.scroll_to(index, -em(3))
         self._mark_all(index)
 
+    def go_to_question(self) -> None:
+        """Put the focus on the first request for approval."""
+        if (step_id := self._session.items.first_asking) and (at := self._index(step_id)):
+            self.scroll_to(at, -em(3))
+            buttons = self.rows[at].findChildren(QPushButton)
+            if allow := next((made for made in buttons if made.text() == ALLOW), None):
+                allow.setFocus(Qt.FocusReason.TabFocusReason)
+
     def _mark_all(self, index: int | None) -> None:
         for made in self.rows.values():
             self._mark(made)
-        if index is not None and index == self._to_reveal and (shown := self.rows.get(index)):
-            for prose in shown.findChildren(Prose):
-                if marks := prose.extraSelections():
-                    match = prose.mapTo(shown, prose.cursorRect(marks[0].cursor).topLeft())
-                    self._to_reveal = None
-                    self.scroll_to(index, match.y() - em(6))
-                    break
+        if self._to_reveal and index is not None and self._ids[index] == self._to_reveal[0]:
+            shown = self.rows.get(index)
+            if shown and (place := point_at(shown, self._to_reveal[1])) is not None:
+                self._to_reveal = None
+                self.scroll_to(index, place.y() - em(6))
 
     def _mark(self, made: QWidget) -> None:
         for prose in made.findChildren(Prose):
@@ -105,9 +116,11 @@ class TranscriptView(RowList):
         return None if index is None else self.rows.get(index)
 
     def reload(self) -> None:
-        unchanged = self._ids == self._session.items.ids
-        self._ids = list(self._session.items.ids)
-        self.reset(len(self._ids), em(5), keep_position=unchanged)
+        old, self._ids = self._ids, list(self._session.items.ids)
+        stays = old != self._ids and self.stays_for == self._session.chat.version
+        if stays:
+            self.stays_for, self.at_end = None, False
+        self.reset(len(self._ids), em(5), keep_position=stays or old == self._ids)
 
     def _extend(self) -> None:
         last = len(self._ids) - 1

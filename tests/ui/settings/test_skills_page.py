@@ -60,7 +60,7 @@ def test_a_skill_that_is_turned_off_stays_off(window, launch, server, folder, da
 
 
 def test_the_page_says_what_is_wrong_and_which_skill_is_used(window, folder, data_dir):
-    write_skill(data_dir / "skills", "broken", "a: b: c")
+    write_skill(data_dir / "skills", "broken", "'a' b")
     for root in (data_dir / "skills", folder / ".agents/skills"):
         write_skill(root, "release", "Writes <b>notes</b>.")
     page = open_page(window, "Skills")

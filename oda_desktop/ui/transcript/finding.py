@@ -1,0 +1,60 @@
+"""Where some words occur in a chat, and pointing at one occurrence."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QWidget
+
+from oda_desktop.chat.chat import Chat
+from oda_desktop.chat.items import Item, Reply, Step
+from oda_desktop.ui.code.view import CodeView
+from oda_desktop.ui.prose import MOST_MARKS, Prose
+from oda_desktop.ui.transcript.step_card import shows_diff
+
+Match = tuple[int, int]
+"""An item's id, and which of the occurrences in it."""
+
+
+def matches_in(chat: Chat, words: str) -> list[Match]:
+    pattern, found = re.compile(re.escape(words), re.IGNORECASE), list[Match]()
+    for item in chat.items() if words else ():
+        count = len(list(islice(pattern.finditer(_shown_text(chat, item)), MOST_MARKS)))
+        if isinstance(item, Step) and pattern.search(item.subject):
+            count = max(count, 1)
+        found += ((item.id, number) for number in range(count))
+    return found
+
+
+def point_at(row: QWidget, number: int) -> QPoint | None:
+    """Select a marked occurrence, and say where in the row it is.
+
+    Markup can hold words that do not show, so the last occurrence stands in for any beyond it.
+    """
+    if not (found := list(islice(_occurrences(row), number + 1))):
+        return None
+    widget, within = found[-1]
+    return widget.mapTo(row, widget.select_match(within))
+
+
+def _occurrences(row: QWidget) -> Iterator[tuple[Prose | CodeView, int]]:
+    parts: list[Prose | CodeView] = [*row.findChildren(Prose), *row.findChildren(CodeView)]
+    for part in sorted(parts, key=lambda part: part.mapTo(row, QPoint()).y()):
+        if part.isVisible():
+            yield from ((part, number) for number in range(part.count_matches()))
+
+
+def _shown_text(chat: Chat, item: Item) -> str:
+    if isinstance(item, Reply):
+        return f"{item.reasoning}\n{item.text}"
+    if not isinstance(item, Step):
+        return getattr(item, "text", "")
+    if item.command:
+        return f"{item.subject}\n{item.command.output}"
+    if shows_diff(item):
+        hunks = (h for patch in chat.step_patches(item.id).values() if patch for h in patch.hunks)
+        return b"".join(line[1:] for hunk in hunks for line in hunk.lines).decode(errors="replace")
+    if item.excerpt:
+        return "\n".join(item.excerpt.lines)
+    return item.text
