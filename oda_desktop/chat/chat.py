@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from oda_desktop.cancellation import Cancelled
 from oda_desktop.chat.drafts import Draft, Unsent
 from oda_desktop.chat.events import Listener, Tokens
-from oda_desktop.chat.items import Item, Prompt, Status, Step, Summary
+from oda_desktop.chat.items import Item, Prompt, Status, Step
 from oda_desktop.chat.pictures import PictureRef
 from oda_desktop.chat.rewinding import Rewinding
 from oda_desktop.chat.transcript import Transcript
@@ -214,7 +214,7 @@ class Chat(Rewinding):
 
     def turn_stretches(self) -> list[Stretch]:
         """Those of the current version's turns that changed files, oldest first."""
-        return [summary.stretch for summary in self._state.transcript().of_kind(Summary)]
+        return self._state.transcript().stretches()
 
     def changed_files(self, stretch: Stretch | None = None) -> list[ChangedFile]:
         """What a turn changed (a Summary has its stretch), or all changes that still stand."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from oda_desktop.chat.events import ItemAdded, ItemChanged, Listener
 from oda_desktop.chat.items import KINDS, Compaction, Item
+from oda_desktop.record.review import Stretch
 from oda_desktop.store import codec
 from oda_desktop.store.database import Database
 from oda_desktop.tools.reading import Reading
@@ -59,6 +60,15 @@ class Transcript:
             for span in self.spans
             for item_id, data in self._database.rows(sql, (*span, kind.__name__))
         ]
+
+    def stretches(self) -> list[Stretch]:
+        """Those of its summaries, whose lists of files can take long to decode."""
+        sql = (
+            "SELECT json_extract(data, '$.stretch') FROM items"
+            " WHERE version_id = ? AND id < ? AND kind = 'Summary' ORDER BY id"
+        )
+        rows = (row for span in self.spans for row in self._database.rows(sql, span))
+        return [codec.decode(Stretch, text) for (text,) in rows]
 
     def add(self, item: T) -> T:
         item = self.insert(item)

@@ -95,6 +95,8 @@ class History:
         self._record = record
         self._path = path
         self._since = since
+        self._rebuilt: dict[str | None, bytes] = {}
+        """The last content that took patching, which a merge soon asks for again."""
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -106,6 +108,8 @@ class History:
 
     def content(self, digest: str | None) -> bytes | None:
         """A kept copy, or the nearest earlier one with the steps' patches applied."""
+        if digest in self._rebuilt:
+            return self._rebuilt[digest]
         wanted = digest
         patches = []
         data = None
@@ -122,6 +126,7 @@ class History:
         data = b"".join(lines)
         if digest_of(data) != wanted:
             raise FileError("its kept copy is damaged")
+        self._rebuilt = {wanted: data}
         return data
 
     def merge_towards(

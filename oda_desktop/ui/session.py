@@ -1,5 +1,6 @@
 """A chat as the window holds it: its running turn and what waits to be sent."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
@@ -37,7 +38,7 @@ class Session(QObject):
     draft_replaced = Signal()
     outside_changed = Signal()
     attention_wanted = Signal(str)
-    _event = Signal(object)
+    _events_waiting = Signal()
 
     def __init__(self, chat: Chat, workers: Workers, parent: QObject) -> None:
         super().__init__(parent)
@@ -61,8 +62,10 @@ class Session(QObject):
         self._answers: dict[Step, Future[Decision]] = {}
         self._when_idle: list[Callable[[], object]] = []
         self._save_soon = delayed(self, _SAVE_MS, self.save)
-        self._event.connect(self._handle, Qt.ConnectionType.QueuedConnection)
-        self._unsubscribe = chat.subscribe(self._event.emit)
+        self._events: deque[events.Event] = deque()
+        self._is_signalled = False
+        self._events_waiting.connect(self._handle_waiting, Qt.ConnectionType.QueuedConnection)
+        self._unsubscribe = chat.subscribe(self._receive)
 
     def load(self) -> None:
         """Also picks up what another process has added."""
@@ -182,6 +185,7 @@ class Session(QObject):
             del self._answers[step]
 
     def _ended(self, result: "TurnResult | None") -> None:
+        self._handle_waiting()
         self.items.flush()
         self.running, self.status = False, ""
         went_well = result is not None and result.ok and not self._stopping
@@ -202,6 +206,18 @@ class Session(QObject):
     def _failed(self, error: Exception) -> None:
         self._ended(None)
         self.workers.failed.emit(error)
+
+    def _receive(self, event: events.Event) -> None:
+        """On any thread. A signal for each token of a fast reply would swamp the UI thread."""
+        self._events.append(event)
+        if not self._is_signalled:
+            self._is_signalled = True
+            self._events_waiting.emit()
+
+    def _handle_waiting(self) -> None:
+        self._is_signalled = False
+        for _ in range(len(self._events)):
+            self._handle(self._events.popleft())
 
     def _handle(self, event: events.Event) -> None:
         if self._closed:

@@ -22,6 +22,7 @@ def discover():
 
 def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # What offscreen lacks.
     benchmarks = discover()
     parser = argparse.ArgumentParser(
         prog="python -m tests.benchmarks", epilog=f"Benchmarks: {', '.join(benchmarks)}"

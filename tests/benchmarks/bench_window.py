@@ -35,6 +35,15 @@ window.resize(1280, 860)
 window.show()
 application.exec()
 """
+_LABELLED_WINDOW = _EMPTY_WINDOW.replace(
+    "window.show()",
+    """
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+application.setStyle("Fusion")
+window.setCentralWidget(QLabel("Oda", alignment=Qt.AlignmentFlag.AlignCenter))
+window.show()""",
+)
 _ODA = f"""{_PAINTED}
 from oda_desktop.cli import main
 from oda_desktop.ui.window import MainWindow
@@ -57,9 +66,11 @@ def bench_start(scratch):
         printed = subprocess.check_output(command, env=as_installed, stderr=subprocess.DEVNULL)
         memory[code] = float(printed)
 
-    ours, empty = medians(*(partial(timed, partial(start, c)) for c in (_ODA, _EMPTY_WINDOW)))
+    programs = _ODA, _EMPTY_WINDOW, _LABELLED_WINDOW
+    ours, empty, floor = medians(*(partial(timed, partial(start, code)) for code in programs))
     work, baseline = "Start to first paint with 1,000 chats", "an empty PySide6 window"
     yield Figure(work, ours, baseline, empty, at_most=2)
+    yield Figure("Its floor, one centred label", floor, baseline, empty)
     yield Figure(f"{work}, memory", memory[_ODA], baseline, memory[_EMPTY_WINDOW], "MiB", 2)
 
 
@@ -163,6 +174,7 @@ def compare(window, path):
     chat = window.view.session.chat
     window._drop_view()
     window.show_chat(chat.id)
+    ui.until(lambda: window.view.session.outside.pop(path, None) is not None)  # It is watched.
     ui.settle(window)
     views = []
 

@@ -3,13 +3,13 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRect, QSize, Qt
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from oda_desktop.files.diff import ADDED, KEPT
 from oda_desktop.ui.code.rows import Band, Line, Row
-from oda_desktop.ui.code.source import CHUNK_LINES, Source, Span
+from oda_desktop.ui.code.source import Source, Span
 from oda_desktop.ui.code.typeset import Typeset, typeset
 from oda_desktop.ui.scrolling import VirtualScrollArea
 from oda_desktop.ui.theme import code_font, colors, em
@@ -108,6 +108,7 @@ class CodeCanvas(VirtualScrollArea):
             ):
                 painter.setPen(QColor(colors().accent))
                 painter.drawRect(self.viewport().rect().adjusted(0, 0, -1, -1))
+        self._colour_shown_lines()
 
     def column_left(self, side: int, row: tuple[Line | None, ...]) -> int:
         return side * (self.width() - _BAR_WIDTH) // len(row)
@@ -180,7 +181,6 @@ class CodeCanvas(VirtualScrollArea):
         if line is None:
             painter.fillRect(cell, QColor(scheme.code))
             return
-        self._colour_soon(line)
         painter.setFont(self._font)
         margin = QRect(
             cell.left(), cell.top(), self._gutter - round(self._advance), self._line_height
@@ -203,14 +203,23 @@ class CodeCanvas(VirtualScrollArea):
         painter.setPen(QColor(scheme.text))
         text.layout.draw(painter, QPointF(cell.left() + self._gutter, cell.top()), marks)
 
-    def _colour_soon(self, line: Line) -> None:
-        source, chunk = line.source, line.index // CHUNK_LINES
-        if source.is_code and chunk not in source.requested:
-            source.requested.add(chunk)
-            work = partial(source.colour, chunk)
-            self._workers.run(self, work, partial(self._coloured, source, chunk))
+    def _colour_shown_lines(self) -> None:
+        """In one job, and only after the paint, which a busy worker would slow down."""
+        rows = (self.rows[index] for index, _ in self.placed)
+        lines = (line for row in rows if not isinstance(row, Band) for line in filter(None, row))
+        wanted: list[tuple[Source, int]] = []
+        for line in lines:
+            source, chunk = line.source, line.index // line.source.chunk_lines
+            if source.is_code and chunk not in source.requested:
+                source.requested.add(chunk)
+                wanted.append((source, chunk))
 
-    def _coloured(self, source: Source, chunk: int, spans: list[list[Span]]) -> None:
-        source.colours[chunk] = spans
-        self._typeset.clear()
-        self.viewport().update()
+        def show(coloured: list[list[list[Span]]]) -> None:
+            for (source, chunk), spans in zip(wanted, coloured, strict=True):
+                source.colours[chunk] = spans
+            self._typeset.clear()
+            self.viewport().update()
+
+        if wanted:
+            work = partial(self._workers.run, self, lambda: [s.colour(n) for s, n in wanted], show)
+            QTimer.singleShot(0, self, work)

@@ -12,7 +12,11 @@ if TYPE_CHECKING:
 Span = tuple[int, int, str]
 """A start, an end and a colour, named by its field of theme.Colors."""
 
-CHUNK_LINES = 1500
+# A lexer may misread a chunk that starts inside a string, so most files are a single chunk.
+_CHUNK_LINES = 1500
+# In a huge file each hunk on show has its own, and colouring them must not take seconds.
+_SMALL_CHUNK_LINES = 200
+_HUGE_LINES = 6000
 # Lexers can take quadratic time on a long line.
 _LONGEST_COLOURED = 600
 # By Pygments' token type. Red and green are left to mean removed and added.
@@ -45,6 +49,7 @@ class Source:
         """With their endings."""
         self.is_code = bool(file_name or language)
         self._kind = os.path.basename(file_name), language
+        self.chunk_lines = _SMALL_CHUNK_LINES if len(lines) > _HUGE_LINES else _CHUNK_LINES
         self.colours: dict[int, list[list[Span]]] = {}
         self.requested: set[int] = set()
 
@@ -57,7 +62,7 @@ class Source:
         return without_ending(self.lines[index]).decode("utf-8", "replace")
 
     def spans(self, index: int) -> list[Span]:
-        chunk, within = divmod(index, CHUNK_LINES)
+        chunk, within = divmod(index, self.chunk_lines)
         coloured = self.colours.get(chunk, [])
         return coloured[within] if within < len(coloured) else []
 
@@ -66,7 +71,7 @@ class Source:
         lexer = _lexer(*self._kind)
         if lexer is None:
             return []
-        indexes = range(len(self.lines))[chunk * CHUNK_LINES :][:CHUNK_LINES]
+        indexes = range(len(self.lines))[chunk * self.chunk_lines :][: self.chunk_lines]
         texts = (self.text(index) for index in indexes)
         code = "".join(f"{text if len(text) <= _LONGEST_COLOURED else ''}\n" for text in texts)
         coloured: list[list[Span]] = [[]]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QPushButton, QWidget
 
 from oda_desktop.files.text import split_lines
 from oda_desktop.ui.code.rows import Line, plain_rows
-from oda_desktop.ui.code.source import CHUNK_LINES, Source
+from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.icons import set_icon
 from oda_desktop.ui.prose import Prose
@@ -22,6 +22,7 @@ _TALLEST_CODE = 60
 _RECOLOUR_MS = 300
 _FINISHED_PROSE_CHARS = 4000
 _SHOWN_AT_ONCE_CHARS = 12_000
+_ADDED_AT_ONCE_CHARS = 1500
 
 
 def copy_button(text: Callable[[], str]) -> QPushButton:
@@ -62,10 +63,10 @@ class CodeBlock(QFrame):
         self._view.replace_tail(first, [(Line(self._source, n),) for n in range(first, len(lines))])
         if not self._recolour.isActive():
             # Colouring starts again from the chunk's top, so a longer block does it less often.
-            self._recolour.start(_RECOLOUR_MS + 2 * (len(lines) % CHUNK_LINES))
+            self._recolour.start(_RECOLOUR_MS + 2 * (len(lines) % self._source.chunk_lines))
 
     def _colour_the_end(self) -> None:
-        self._source.requested.discard(len(self._source.lines) // CHUNK_LINES)
+        self._source.requested.discard(len(self._source.lines) // self._source.chunk_lines)
         self._view.viewport().update()
 
 
@@ -81,12 +82,13 @@ class MarkdownView(QWidget):
         self._in_open_fence = False
         self._column = column(spacing=10)
         self.setLayout(self._column)
-        self._held_back: list[str] | None = None
+        self._shown_chars = len(text)
+        self._is_behind = False
         cut = partial(segments, text, _FINISHED_PROSE_CHARS)
         if len(text) <= _SHOWN_AT_ONCE_CHARS:
             self._show(0, cut(), 0)
         else:
-            self._held_back = []
+            self._is_behind = True
             # A guess at its height, so that the rows around it hardly move when it is filled.
             self.setMinimumHeight(em(1.5) * (text.count("\n") + len(text) // 200))
             self._column.addStretch(1)
@@ -99,19 +101,27 @@ class MarkdownView(QWidget):
             QTimer.singleShot(1, self, partial(self._fill, found))
             return
         self.setMinimumHeight(0)
-        later, self._held_back = "".join(self._held_back or ()), None
-        self.text = self.text[: len(self.text) - len(later)]
-        if later:
-            self.append(later)
-        self.filled.emit()
+        self._catch_up()
 
     def append(self, piece: str) -> None:
-        if self._held_back is not None:
-            self._held_back.append(piece)
-            self.text += piece
-            return
-        last_line = self.text[self.text.rfind("\n") + 1 :] + piece
         self.text += piece
+        if not self._is_behind:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Text that comes faster than it can be laid out is shown a part at a time."""
+        if piece := self.text[self._shown_chars : self._shown_chars + _ADDED_AT_ONCE_CHARS]:
+            self._extend(piece)
+        was_behind, self._is_behind = self._is_behind, self._shown_chars < len(self.text)
+        if self._is_behind:
+            QTimer.singleShot(1, self, self._catch_up)
+        elif was_behind:
+            self.filled.emit()
+
+    def _extend(self, piece: str) -> None:
+        line_start = self.text.rfind("\n", 0, self._shown_chars) + 1
+        self._shown_chars = end = self._shown_chars + len(piece)
+        last_line = self.text[line_start:end]
         if self._in_open_fence and "```" not in last_line and "~~~" not in last_line:
             block = self._shown[-1][1]
             assert isinstance(block, CodeBlock)
@@ -119,11 +129,11 @@ class MarkdownView(QWidget):
             return
         # New text can join the last block to the one before it only while it is a line long.
         settled = len(self._shown) - 1
-        if settled > 0 and self.text.count("\n", self._shown[-1][0].start) < 2:
+        if settled > 0 and self.text.count("\n", self._shown[-1][0].start, end) < 2:
             settled -= self._shown[-2][0].language is None
         settled = max(settled, 0)
         start = self._shown[settled][0].start if settled else 0
-        self._show(settled, segments(self.text[start:]), start)
+        self._show(settled, segments(self.text[start:end]), start)
 
     def _show(self, first: int, found: list[Segment], offset: int) -> None:
         previous, self._shown = self._shown[first:], self._shown[:first]
@@ -144,7 +154,8 @@ class MarkdownView(QWidget):
             last
             and last.language is not None
             and self.text.startswith(("```", "~~~"), last.start)
-            and self.text[last.start :].partition("\n")[1:] == ("\n", last.content)
+            and self.text[last.start : self._shown_chars].partition("\n")[1:]
+            == ("\n", last.content)
         )
 
     def _new_widget(self, segment: Segment) -> Prose | CodeBlock:

@@ -57,6 +57,19 @@ def test_a_long_reply_fills_in_and_keeps_what_streams_meanwhile(workers):
     view.deleteLater()
 
 
+def test_a_flood_of_text_is_shown_a_part_at_a_time(workers):
+    text = "".join(BLOCKS) * 2
+    view, filled = MarkdownView(workers, ""), []
+    view.filled.connect(lambda: filled.append(True))
+    view.append(text)
+    assert not view.findChildren(CodeBlock)
+    ui.until(lambda: filled)
+    whole = MarkdownView(workers, text)
+    assert contents(view) == contents(whole)
+    for made in (view, whole):
+        made.deleteLater()
+
+
 def test_a_long_list_is_cut_where_its_numbers_go_on():
     counted = segments("".join(f"{number}. item\n" for number in range(3, 9)), 20)
     assert [part.content.split("\n")[0] for part in counted] == ['<ol start="3">', '<ol start="6">']
