@@ -117,6 +117,7 @@ class Restoring(QObject):
 
         def go(choice: Choice, dialog: RestoreDialog | None = None) -> None:
             finished = partial(then, choice) if then else lambda: None
+            session.unqueue_all()  # They were meant for the chat as it was.
             self._run(partial(offer.run, choice), finished, dialog)
 
         def planned(is_final: bool, found: tuple[Plan, CommandChanges]) -> None:

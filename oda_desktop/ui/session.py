@@ -139,6 +139,10 @@ class Session(QObject):
         self.give_back(self.queued.pop(index))
         self.state_changed.emit()
 
+    def unqueue_all(self) -> None:
+        self.give_back(sum(self.queued, Draft()))
+        self.queued = []
+
     def run(self, turn: Callable[[], "TurnResult | None"]) -> None:
         self.running, self._stopping, self.status = True, False, "Working…"
         self.state_changed.emit()
@@ -191,8 +195,7 @@ class Session(QObject):
         went_well = result is not None and result.ok and not self._stopping
         if not went_well:
             self.queued[:0] = filter(None, [self._sending])
-            self.give_back(sum(self.queued, Draft()))
-            self.queued = []
+            self.unqueue_all()
         self._sending = None
         self.state_changed.emit()
         if result is not None and not result.stopped:

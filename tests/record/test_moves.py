@@ -176,21 +176,29 @@ def test_a_turns_move_is_not_reverted_while_its_old_place_stays_empty(chat, fold
     assert list(contents(folder).values()) == [TEXT.encode()]
 
 
+def is_free(place):
+    return not place.exists() and not any(parent.is_file() for parent in place.parents)
+
+
 @pytest.mark.parametrize("seed", range(20))
-def test_no_mix_of_moves_and_ways_back_loses_the_users_text_without_a_tick(chat, folder, seed):
-    chance, places = random.Random(seed), [folder / name for name in "abcd"]
+@pytest.mark.parametrize("layout", ["a b c d", "a b a/c a/d b/e"])
+def test_no_mix_of_moves_and_ways_back_loses_the_users_text_without_a_tick(
+    chat, folder, layout, seed
+):
+    chance, places = random.Random(seed), [folder / name for name in layout.split()]
     prompts, versions, typed = [turn(chat)], [chat.version], set()
     for number in range(30):
         place, other = chance.sample(places, 2)
         keep_mine = chance.choice([[], places])
         match chance.choice(["move"] * 3 + ["type", "type", "write", "prompt", "back", "back"]):
-            case "move" if place.exists() and not other.exists():
+            case "move" if place.is_file() and is_free(other):
                 move(chat, place, other)
-            case "type":
+            case "type" if place.is_file() or is_free(place):
+                place.parent.mkdir(exist_ok=True)
                 typed.add(f"user{number}")
                 with place.open("a") as file:
                     file.write(f"user{number}\n")
-            case "write" if not place.exists():
+            case "write" if is_free(place):
                 turn(chat, (place, None, TEXT))
             case "prompt":
                 prompts.append(turn(chat))

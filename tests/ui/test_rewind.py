@@ -272,6 +272,19 @@ def test_a_turn_goes_on_behind_the_dialog_and_after_cancel(window, server, folde
     assert len(list(folder.iterdir())) == 2
 
 
+def test_a_queued_message_is_not_sent_into_the_rewound_chat(window, server, folder):
+    pause = Pause()
+    server.queue(Reply(calls=[write("a.txt", "a")]), Reply("Still going", pause=pause))
+    ui.type_message(window, "Work")
+    see(window, "Still going")
+    ui.type_message(window, "Later")
+    dialog = rewind_dialog(window)
+    pause.release()
+    see(window, "1 file changed")
+    confirm(window, dialog)
+    assert (ui.message_box(window).text(), len(server.requests)) == ("Work\n\nLater", 2)
+
+
 def test_enter_presses_the_button_that_has_the_focus(changed, folder):
     dialog = rewind_dialog(changed)
     ui.tab_to(changed, "Show files")

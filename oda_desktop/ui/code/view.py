@@ -70,6 +70,12 @@ class CodeView(CodeCanvas):
         self._anchor, self._caret = (0, 0), (len(self.rows), 0)
         self.viewport().update()
 
+    def mark(self, words: str) -> None:
+        if self.found:
+            self._anchor = self._caret  # The match that was pointed at before.
+        self.found = words
+        self.viewport().update()
+
     def count_matches(self) -> int:
         return len(list(islice(self._matches(), MOST_MARKS)))
 

@@ -95,8 +95,7 @@ class TranscriptView(RowList):
         for prose in made.findChildren(Prose):
             prose.mark(self._found)
         for code in made.findChildren(CodeView):
-            code.found = self._found
-            code.viewport().update()
+            code.mark(self._found)
 
     def _ends_turn(self, index: int) -> bool:
         if self._session.items.get(self._ids[index]).unfinished:
