@@ -1,16 +1,17 @@
 """Steps, rewinds and their storage, against checkpoints kept in a shadow git repository.
 
 Shadow git runs `git add -A` and `git write-tree` after a step, and the same followed by
-`git read-tree --reset -u` to restore. It syncs nothing. So each figure is followed by its floor:
-the writes, syncs and renames that a durable change needs, with no other work, in the same rounds.
+`git read-tree --reset -u` to restore. It syncs nothing and checks nothing. So each figure is
+followed by its floor: what the record's rules demand, with no chat around it, in the same rounds.
 """
 
 import itertools
 import os
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -198,9 +199,12 @@ def _step(chat, git, files, at_most, rounds=15):
         return timed(lambda: (plain_edit(path), git.checkpoint()))
 
     def floor():
-        return medians(lambda: _timed_syncs(git.repository.parent, [next(fresh)]), rounds=9)[0]
+        return medians(lambda: _timed_floor(database, [next(fresh)]), rounds=9)[0]
 
-    yield from _against_git(f"A step in {len(files):,} files", ours, theirs, floor, at_most, rounds)
+    with _floor_database(git) as database:
+        yield from _against_git(
+            f"A step in {len(files):,} files", ours, theirs, floor, at_most, rounds
+        )
 
 
 def _rewind(chat, git, files, count, at_most, rounds=15):
@@ -214,9 +218,10 @@ def _rewind(chat, git, files, count, at_most, rounds=15):
         return timed(lambda: git.restore(tree))
 
     ours = partial(_timed_rewind, chat, changed)
-    floor = partial(_timed_syncs, git.repository.parent, changed)
     work = f"Rewind of {count} files in {len(files):,}"
-    yield from _against_git(work, ours, theirs, floor, at_most, rounds)
+    with _floor_database(git) as database:
+        floor = partial(_timed_floor, database, changed)
+        yield from _against_git(work, ours, theirs, floor, at_most, rounds)
 
 
 def _against_git(work, ours, theirs, floor, at_most, rounds):
@@ -225,17 +230,17 @@ def _against_git(work, ours, theirs, floor, at_most, rounds):
     yield Figure("Its floor", least, "shadow git", baseline)
 
 
-def _timed_syncs(scratch, paths):
-    """One log record, then every file and its folder, made durable."""
-    contents = {path: path.read_bytes() for path in paths}
-    for path, data in contents.items():
-        durable_write(path, data)  # As after a step: replacing an unsynced file costs less.
+def _timed_floor(database, paths):
+    """Read, hash and copy each file; commit that; write and sync; check again; rename."""
+    for path in paths:
+        durable_write(path, path.read_bytes())  # Replacing an unsynced file would cost less.
 
-    def syncs():
+    def least():
+        contents = {os.path.realpath(path): path.read_bytes() for path in paths}
+        with database:
+            copies = ((digest_of(data), compress(data)) for data in contents.values())
+            database.executemany("INSERT INTO copies VALUES (?, ?)", copies)
         with ExitStack() as stack:
-            log = stack.enter_context(open(scratch / "log", "ab", buffering=0))
-            log.write(bytes(4096))
-            os.fsync(log.fileno())
             staged = [stack.enter_context(open(f"{path}.new", "wb", buffering=0)) for path in paths]
             for file, data in zip(staged, contents.values(), strict=True):
                 file.write(data)
@@ -243,11 +248,21 @@ def _timed_syncs(scratch, paths):
             each = stack.enter_context(ThreadPoolExecutor(8)).map if len(paths) > 16 else map
             list(each(os.fsync, staged))
         for path in paths:
+            assert contents[os.path.realpath(path)] == path.read_bytes()
             os.replace(f"{path}.new", path)
         for folder in {path.parent for path in paths}:
             sync_folder(folder)
 
-    return timed(syncs)
+    return timed(least)
+
+
+def _floor_database(git):
+    database = sqlite3.connect(git.repository.with_name("floor.sqlite3"))
+    database.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        "CREATE TABLE IF NOT EXISTS copies (digest, data)"
+    )
+    return closing(database)
 
 
 def _timed_rewind(chat, changed):

@@ -92,7 +92,8 @@ class MarkdownView(QWidget):
             # A guess at its height, so that the rows around it hardly move when it is filled.
             self.setMinimumHeight(em(1.5) * (text.count("\n") + len(text) // 200))
             self._column.addStretch(1)
-            workers.run(self, cut, self._fill)
+            # Not at once: a busy worker would slow the removal of the rows that this replaces.
+            QTimer.singleShot(0, self, partial(workers.run, self, cut, self._fill))
 
     def _fill(self, found: list[Segment]) -> None:
         done = len(self._shown)
