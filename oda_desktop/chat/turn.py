@@ -93,14 +93,8 @@ class _Turn:
         self._loops = LoopWatch(conversation.state.record.log)
 
     def run(self) -> str:
-        has_worked, folder = False, self._conversation.state.folder
-        if not folder.is_dir():
-            raise OdaError(
-                f"The folder {folder} has been moved or deleted. Put it back, or open its new "
-                "place to start a chat there."
-            )
-        if len(self._items) == 1 and self._model.context_tokens < CRAMPED_CONTEXT:
-            self._conversation.transcript.add(Notice(_cramped(self._model), is_error=False))
+        self._check_folder_and_context()
+        has_worked = False
         while True:
             reply, shown = self._next_reply()
             if not reply.calls:
@@ -128,6 +122,16 @@ class _Turn:
         else:
             conversation.transcript.add(Notice("There is nothing to summarise.", is_error=False))
         return ""
+
+    def _check_folder_and_context(self) -> None:
+        folder = self._conversation.state.folder
+        if not folder.is_dir():
+            raise OdaError(
+                f"The folder {folder} has been moved or deleted. Put it back, or open its new "
+                "place to start a chat there."
+            )
+        if len(self._items) == 1 and self._model.context_tokens < CRAMPED_CONTEXT:
+            self._conversation.transcript.add(Notice(_cramped(self._model), is_error=False))
 
     def _next_reply(self) -> tuple[AssistantMessage, bool]:
         """The reply, and whether it has an item in the transcript."""

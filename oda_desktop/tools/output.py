@@ -43,10 +43,8 @@ class Output:
         with pipe:
             while piece := pipe.read(PIECE_BYTES):
                 head, tail, size = self._kept
-                room = self._head_bytes - len(head)
-                tail = (tail + piece[max(room, len(piece) - self._tail_bytes) :])[
-                    -self._tail_bytes :
-                ]
+                room, most = self._head_bytes - len(head), self._tail_bytes
+                tail = (tail + piece[max(room, len(piece) - most) :])[-most:]
                 # One assignment, so that a reader never sees parts of two states.
                 self._kept = (head + piece[:room], tail, size + len(piece))
 
