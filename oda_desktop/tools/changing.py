@@ -10,7 +10,7 @@ from typing import TypeVar
 from oda_desktop.errors import FileError, Refusal
 from oda_desktop.files.diff import Patch, diff
 from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, Snapshot, digest_of, take_snapshot
-from oda_desktop.files.places import Mode, holds_secrets
+from oda_desktop.files.places import Mode
 from oda_desktop.files.text import BOM, LF, require_text, with_endings
 from oda_desktop.record.drafting import Change
 from oda_desktop.record.record import ChangedMeanwhile
@@ -97,7 +97,7 @@ def _attempt(
         require_text(before.data)
         reading = context.reads.get(target.path)
         _require_read(target, before, reading, needs)
-        if reading is None and holds_secrets(target.path):
+        if reading is None and target.is_secret:
             # Whether an edit matches tells the model what the file holds.
             context.require_readable(target)
         after = _keeping_bom(before.data, rewrite)

@@ -29,6 +29,11 @@ class Target:
     """The real path, which the rules and the record use."""
     shown: str
 
+    @property
+    def is_secret(self) -> bool:
+        """By its own name, or by that of the link which leads to it."""
+        return holds_secrets(self.path) or holds_secrets(self.named)
+
     @contextmanager
     def refusing(self, verb: str) -> Iterator[None]:
         """Turn trouble with this file into a refusal that names it."""
@@ -82,7 +87,7 @@ class Context:
         why = self.places.why_ask_to_read(target.path, target.named)
         if why is None:
             return
-        alone = target.path.is_dir() or holds_secrets(target.path) or holds_secrets(target.named)
+        alone = target.path.is_dir() or target.is_secret
         scope = target.path if alone else target.path.parent
         question = Question(f"Read {target.path}? Oda asks because {why}.", scope=scope)
         self.require_approval(question, f'cannot read "{target.shown}": {why}')

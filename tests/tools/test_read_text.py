@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from tests.support.editing import done, numbered, put, read, refusal
+from tests.support.editing import done, edit, numbered, put, read, refusal
 
 
 @pytest.mark.parametrize(
@@ -103,3 +103,4 @@ def test_a_large_file_is_read_in_bounded_memory(chat, folder, piece, offset, foo
 def test_a_link_with_the_name_of_a_secret_asks_too(chat, folder):
     (folder / ".env").symlink_to(put(folder / "production.txt", "KEY=1"))
     assert "usually holds secrets" in refusal(read(chat, ".env"))
+    assert "usually holds secrets" in refusal(edit(chat, ".env", "KEY=2", "KEY=3"))
