@@ -147,7 +147,9 @@ class Composer(QWidget):
 
     def _show_draft(self) -> None:
         self._edit_banner.setVisible(self._session.editing is not None)
-        self._show(self._session.in_box)
+        # A message that returns to the waiting draft must not move the caret of an edit.
+        if not self._session.editing or self._session.in_box != self.draft():
+            self._show(self._session.in_box)
 
     def _show(self, draft: Draft) -> None:
         self.box.set_text(draft.text)

@@ -4,6 +4,7 @@ import sys
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QSpinBox
 
+from oda_desktop.chat.drafts import Draft
 from oda_desktop.ui import theme
 from oda_desktop.ui.instance import Instance
 from tests.support import ui
@@ -243,5 +244,8 @@ def test_an_edit_under_way_is_still_one_after_a_visit_to_another_chat(window, se
     window.show_chat(first)
     see(window, "Editing an earlier message")
     assert ui.message_box(window).text() == "First again"
+    ui.press(window, "Home")
+    window.view.session.replace_draft(Draft())
+    assert ui.message_box(window).textCursor().position() == 0
     click(window, "Cancel edit")
     assert ui.message_box(window).text() == ""
