@@ -88,6 +88,7 @@ class Oda:
             state.lock.wait_for_threads()
         if self._models:
             self._models.close()
+        self._journal.threads.close()
         self._database.close()
 
     def new_chat(self, folder: str | Path) -> Chat:

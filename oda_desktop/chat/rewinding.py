@@ -40,11 +40,7 @@ class Rewinding:
 
     def command_changes(self, prompt_id: int | str) -> CommandChanges:
         """What commands changed after a prompt. A rewind to it leaves that as it is."""
-        reports = [
-            step.command for step in self._state.commands(self._state.item(prompt_id, Prompt).id)
-        ]
-        changed = {path for report in reports if report for path in report.changed}
-        return CommandChanges(tuple(sorted(changed)), all(r and r.complete for r in reports))
+        return self._command_changes(self._state.item(prompt_id, Prompt))
 
     def rewind(
         self,
@@ -132,6 +128,11 @@ class Rewinding:
         with self._state.working():
             yield
 
+    def _command_changes(self, prompt: Prompt) -> CommandChanges:
+        reports = [step.command for step in self._state.commands(prompt.id)]
+        changed = {path for report in reports if report for path in report.changed}
+        return CommandChanges(tuple(sorted(changed)), all(r and r.complete for r in reports))
+
     def _plan(self, goal: Goal) -> Plan:
         plan = plan_restore(self._state.record, goal)
         self._shown.update((file.path, file.digest) for file in plan.files)
@@ -182,7 +183,7 @@ class Rewinding:
         card = Restore(kind, position, undoes=undoes.id if undoes else None)
         if rewinds_to:
             left_files = work is None and position > rewinds_to.position
-            card = replace(card, stayed=self.command_changes(rewinds_to.id), left_files=left_files)
+            card = replace(card, stayed=self._command_changes(rewinds_to), left_files=left_files)
         with state.database.transaction():
             if destination:
                 card = replace(card, left_version=state.versions.current())
@@ -200,9 +201,11 @@ class Rewinding:
             self._shown.pop(file.path, None)
         self._shown.update((file.path, file.digest) for file in result.skipped)
         # The result is true whether or not a full disk lets it be stored.
-        with suppress(StoreError):
-            transcript.update(replace(card, running=False, result=result))
+        card = replace(card, running=False, result=result)
+        with suppress(StoreError), state.database.transaction():
+            transcript.save(card)
             state.record.log.mark_boundary()
+        state.emit(ItemChanged(card))
         return result
 
     def _enter(self, version_id: int, position: int, *, with_files: bool) -> None:

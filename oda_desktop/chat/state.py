@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +23,6 @@ from oda_desktop.models.library import ModelLibrary
 from oda_desktop.models.protocol import Usage
 from oda_desktop.phrases import encodable
 from oda_desktop.record.journal import Journal
-from oda_desktop.record.log import Cause
 from oda_desktop.record.record import Record
 from oda_desktop.record.review import Stretch, changed_files
 from oda_desktop.store import codec
@@ -70,7 +70,7 @@ class ChatState:
         self.database.execute(sql, (encodable(text), self.id))
 
     def access(self) -> Access:
-        return codec.decode(Access, self.text("access"))
+        return _access_from(self.text("access"))
 
     def places(self) -> Places:
         return Places(self.folder, self.access())
@@ -192,12 +192,8 @@ class ChatState:
             log.mark_boundary()
         return stretch.until
 
-    def line_counts(self, step_id: int) -> tuple[int, int] | None:
-        entries = [e for e in self.record.log.of_item(step_id) if e.cause is Cause.STEP]
-        return (sum(e.added for e in entries), sum(e.removed for e in entries)) if entries else None
-
     def _interrupted(self, step: Step) -> Step:
-        counts = self.line_counts(step.id)
+        counts = self.record.log.line_counts(step.id)
         text = _CUT_SHORT
         if step.status is not Status.RUNNING:
             text = "Interrupted before it ran."
@@ -220,3 +216,8 @@ class ChatState:
             raise OdaError(f"There is no chat with the id {self.id}.")
         value: str | bytes = row[0]
         return value
+
+
+@lru_cache(maxsize=16)
+def _access_from(text: str) -> Access:
+    return codec.decode(Access, text)

@@ -95,7 +95,7 @@ class Conversation:
                 hits=outcome.hits,
                 command=outcome.command,
             )
-        step = replace(step, line_counts=self.state.line_counts(step.id))
+        step = replace(step, line_counts=self.state.record.log.line_counts(step.id))
         # The result is true whether or not a full disk lets it be stored.
         with suppress(StoreError):
             self.transcript.finish_step(step, reads.new)

@@ -2,14 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from oda_desktop.errors import FileError
-from oda_desktop.files.disk import Attributes, extended_attributes
+from oda_desktop.files.disk import BINARY, Attributes, extended_attributes
+
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 
 
 @dataclass(frozen=True)
@@ -17,43 +17,48 @@ class Replacement:
     """Its names are fixed before anything is written, so that a crash can be cleaned up."""
 
     path: Path
-    temporary: Path
+    temporary: str
     new_folder: Path | None
     """The topmost folder that has to be made."""
 
     @classmethod
     def of(cls, path: Path) -> "Replacement":
-        new_folder, folder = None, path.parent
+        parent = folder = os.path.dirname(path)
+        new_folder = None
         while not os.path.isdir(folder):
+            above, name = os.path.split(folder)
             if os.path.lexists(folder):
-                raise FileError(f'"{folder.name}" in its path is a file, not a folder')
-            if folder == folder.parent:
+                raise FileError(f'"{name}" in its path is a file, not a folder')
+            if folder == above:
                 raise FileError("its drive is not there")
-            new_folder, folder = folder, folder.parent
-        return cls(path, path.with_name(f".oda-{os.urandom(6).hex()}.tmp"), new_folder)
+            new_folder, folder = Path(folder), above
+        return cls(path, os.path.join(parent, f".oda-{os.urandom(6).hex()}.tmp"), new_folder)
 
-    @contextmanager
-    def staged(self, data: bytes, attributes: Attributes | None) -> Iterator[int]:
-        """Write the temporary file, and yield its descriptor for the caller to sync."""
+    def stage(self, data: bytes, attributes: Attributes | None) -> int:
+        """Write the temporary file. Returns its descriptor, for the caller to sync and close."""
         for folder in reversed(self._new_folders()):
             folder.mkdir(exist_ok=True)
         # Private until it has the old file's own mode.
-        mode = 0o600 if attributes else 0o666
-        with open(self.temporary, "xb", opener=partial(os.open, mode=mode)) as file:
-            file.write(data)
-            file.flush()
+        descriptor = os.open(self.temporary, _NEW_FILE, 0o600 if attributes else 0o666)
+        try:
+            unwritten = memoryview(data)
+            while unwritten:
+                unwritten = unwritten[os.write(descriptor, unwritten) :]
             if attributes:
-                _give_attributes(file.fileno(), attributes)
-            yield file.fileno()
+                _give_attributes(descriptor, attributes)
+        except BaseException:
+            os.close(descriptor)
+            raise
+        return descriptor
 
-    def folders(self) -> list[Path]:
+    def folders(self) -> list[str]:
         """The folders whose listings change."""
-        return [*self._new_folders(), (self.new_folder or self.path).parent]
+        return [*map(str, self._new_folders()), os.path.dirname(self.new_folder or self.path)]
 
     def discard(self) -> None:
-        """Remove whatever `staged` made."""
+        """Remove whatever `stage` made."""
         with suppress(OSError):
-            self.temporary.unlink()
+            os.unlink(self.temporary)
         for folder in self._new_folders():
             with suppress(OSError):
                 folder.rmdir()
@@ -65,7 +70,7 @@ class Replacement:
         return list(self.path.parents[: len(self.path.parts) - len(self.new_folder.parts)])
 
 
-def sync_folder(folder: Path) -> None:
+def sync_folder(folder: str) -> None:
     # The rename has happened by now, and some file systems cannot sync a folder.
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

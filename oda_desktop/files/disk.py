@@ -4,9 +4,10 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from io import FileIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,8 +18,11 @@ from oda_desktop.store.database import is_open_database
 
 MIB = 1024 * 1024
 MAX_EDITED_BYTES = 256 * MIB
+BINARY: int = getattr(os, "O_BINARY", 0)
 # A pipe swapped in after the check must not block the open, nor a link be followed.
-_READ_FLAGS = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
+_READING = os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
+_ABSENT = (FileNotFoundError, NotADirectoryError)
+_PIECE_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -44,45 +48,38 @@ def digest_of(data: bytes | memoryview) -> str:
     return blake3(data).hexdigest()
 
 
-@contextmanager
-def open_regular(path: Path) -> Iterator[BinaryIO]:
+def open_regular(path: Path) -> BinaryIO:
     """Open a real path for reading, refusing at once whatever is not a regular file."""
-    _require_regular(os.lstat(path))
-    if is_open_database(path):
-        raise FileError("it is Oda's own database, which is in use")
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _READ_FLAGS)) as file:
-        _require_regular(os.fstat(file.fileno()))
-        yield file
+    return open(_opened(path)[0], "rb")
 
 
 def take_snapshot(path: Path, max_bytes: int = MAX_EDITED_BYTES) -> Snapshot:
     try:
-        with open_regular(path) as file:
-            status = os.fstat(file.fileno())
-            if status.st_size > max_bytes:
-                raise FileError(f"it is larger than the {max_bytes // MIB} MiB that Oda changes")
-            data = file.read()
-            attributes = Attributes(
-                stat.S_IMODE(status.st_mode),
-                status.st_uid,
-                status.st_gid,
-                extended_attributes(file.fileno()),
-            )
-    except (FileNotFoundError, NotADirectoryError):
+        descriptor, status = _opened(path)
+    except _ABSENT:
         return Snapshot()
+    with FileIO(descriptor) as file:
+        if status.st_size > max_bytes:
+            raise FileError(f"it is larger than the {max_bytes // MIB} MiB that Oda changes")
+        data = file.readall()
+        extended = extended_attributes(descriptor)
+    attributes = Attributes(stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid, extended)
     return Snapshot(data, digest_of(data), attributes, status.st_nlink - 1)
 
 
 def current_digest(path: Path) -> str | None:
     """The hash of a file of any size, or None if it is absent."""
-    hasher = blake3()
     try:
-        with open_regular(path) as file:
-            for piece in _pieces(file):
-                hasher.update(piece)
-    except (FileNotFoundError, NotADirectoryError):
+        descriptor, _ = _opened(path)
+    except _ABSENT:
         return None
-    return hasher.hexdigest()
+    try:
+        hasher = blake3()
+        for piece in _pieces(descriptor):
+            hasher.update(piece)
+        return hasher.hexdigest()
+    finally:
+        os.close(descriptor)
 
 
 def still_holds(path: Path, data: bytes | None) -> bool:
@@ -90,14 +87,17 @@ def still_holds(path: Path, data: bytes | None) -> bool:
     if data is None:
         return current_digest(path) is None
     try:
-        with open_regular(path) as file:
-            opened, position = os.fstat(file.fileno()), 0
-            for piece in _pieces(file):
+        descriptor, opened = _opened(path)
+        try:
+            position = 0
+            for piece in _pieces(descriptor):
                 if not data.startswith(piece, position):
                     return False
                 position += len(piece)
             return position == len(data) and signature(os.lstat(path)) == signature(opened)
-    except (FileNotFoundError, NotADirectoryError):
+        finally:
+            os.close(descriptor)
+    except _ABSENT:
         return False
 
 
@@ -113,14 +113,30 @@ def extended_attributes(descriptor: int) -> dict[str, str]:
     return {}
 
 
-def _pieces(file: BinaryIO) -> Iterator[bytes]:
-    return iter(partial(file.read, MIB // 4), b"")
+def _opened(path: Path) -> tuple[int, os.stat_result]:
+    """A bare descriptor: for a small file, a buffered one costs more than the read."""
+    name = os.fspath(path)
+    _require_regular(os.lstat(name))
+    if is_open_database(name):
+        raise FileError("it is Oda's own database, which is in use")
+    descriptor = os.open(name, _READING)
+    try:
+        _require_regular(status := os.fstat(descriptor))
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor, status
+
+
+def _pieces(descriptor: int) -> Iterator[bytes]:
+    return iter(partial(os.read, descriptor, _PIECE_BYTES), b"")
 
 
 def _require_regular(status: os.stat_result) -> None:
+    if stat.S_ISREG(status.st_mode):
+        return
     if stat.S_ISDIR(status.st_mode):
         raise FileError("it is a folder, not a file")
     if stat.S_ISLNK(status.st_mode):
         raise FileError("it is a symbolic link")
-    if not stat.S_ISREG(status.st_mode):
-        raise FileError("it is a pipe, socket or device, not a regular file")
+    raise FileError("it is a pipe, socket or device, not a regular file")

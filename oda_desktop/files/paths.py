@@ -1,6 +1,7 @@
 """One spelling for each file: its real path."""
 
 import os
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -13,7 +14,7 @@ def real_path(path: str | Path) -> Path:
     folder = resolved.anchor
     for name in resolved.parts[1:]:
         folder += _stored_name(folder, name) + os.sep
-    return Path(folder)
+    return resolved if folder[:-1] == str(resolved) else Path(folder)
 
 
 def existing_folder(folder: str | Path) -> Path:
@@ -27,11 +28,16 @@ def existing_folder(folder: str | Path) -> Path:
 
 
 def resolves_to_itself(path: Path) -> bool:
-    return os.path.realpath(path) == os.fspath(path)
+    """Whether a path that was once real still is."""
+    name = os.fspath(path)
+    if sys.platform == "win32":  # Junctions and mapped drives lead elsewhere too.
+        return os.path.realpath(name) == name
+    return os.path.abspath(name) == name and not _has_link(name)
 
 
 def is_within(path: Path, folder: Path) -> bool:
-    return path.parts[: len(folder.parts)] == folder.parts
+    names = folder.parts
+    return path.parts[: len(names)] == names
 
 
 def shown_path(path: Path, folder: Path) -> str:
@@ -41,14 +47,28 @@ def shown_path(path: Path, folder: Path) -> str:
     return str(path)
 
 
+def _has_link(name: str) -> bool:
+    """A third of the cost of `realpath`, and a restore asks three times for each file."""
+    while name:
+        if os.path.islink(name):
+            return True
+        name = name.rpartition(os.sep)[0]
+    return False
+
+
 def _stored_name(folder: str, name: str) -> str:
     """`folder` ends with a separator."""
     # Listing a folder is costly, so it is done only when another spelling answers too.
-    spellings = {name.swapcase()}
+    spellings = [name.swapcase()]
     if not name.isascii():
-        spellings |= {unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
-    if not any(os.access(folder + other, os.F_OK) for other in spellings - {name}):
-        return name
+        spellings += unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)
+    for other in spellings:
+        if other != name and os.access(folder + other, os.F_OK):
+            return _listed_name(folder, name)
+    return name
+
+
+def _listed_name(folder: str, name: str) -> str:
     try:
         listed = os.listdir(folder)
     except OSError:

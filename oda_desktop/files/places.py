@@ -89,7 +89,9 @@ def is_secret_name(name: str) -> bool:
 
 def in_git_folder(path: Path) -> bool:
     # Windows drops trailing dots and spaces from a name.
-    return any(name.casefold().rstrip(". ") == ".git" for name in path.parts)
+    return ".git" in str(path).casefold() and any(
+        name.casefold().rstrip(". ") == ".git" for name in path.parts
+    )
 
 
 def require_unprotected(path: Path, data_folder: Path) -> None:

@@ -1,5 +1,8 @@
 """A chat's kept copies and patches: compressed, and checked when read."""
 
+import sqlite3
+import threading
+
 import zstandard
 
 from oda_desktop.errors import FileError
@@ -12,19 +15,28 @@ from oda_desktop.store.database import Database
 _DAMAGED = "its kept copy is damaged"
 
 
+class _Codecs(threading.local):
+    """Making one costs more than a small file's compression."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=3, write_checksum=True)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
+
+
 def compress(data: bytes) -> bytes:
+    if len(data) <= MIB:
+        return _codecs.compressor.compress(data)
     # A step waits for this, so large files take a faster level and every core.
-    large = len(data) > MIB
-    compressor = zstandard.ZstdCompressor(
-        level=1 if large else 3, threads=-1 if large else 0, write_checksum=True
-    )
-    return compressor.compress(data)
+    return zstandard.ZstdCompressor(level=1, threads=-1, write_checksum=True).compress(data)
 
 
 def _decompress(packed: bytes) -> bytes:
     try:
         # As a stream, so that a damaged header cannot ask for a huge allocation.
-        stream = zstandard.ZstdDecompressor().decompressobj()
+        stream = _codecs.decompressor.decompressobj()
         data = stream.decompress(packed)
     except (zstandard.ZstdError, TypeError):
         raise FileError(_DAMAGED) from None
@@ -57,10 +69,13 @@ class Copies:
             return False
 
     def put(self, digest: str, packed: bytes) -> None:
-        self.drop(digest)
-        sql = "INSERT INTO copies VALUES (?, ?, ?)"
-        self._database.execute(sql, (self._chat_id, digest, packed))
-        self.count(len(packed))
+        """The caller counts its bytes."""
+        sql, row = "INSERT INTO copies VALUES (?, ?, ?)", (self._chat_id, digest, packed)
+        try:
+            self._database.execute(sql, row)
+        except sqlite3.IntegrityError:  # A damaged copy, or that of a twin in the same batch.
+            self.drop(digest)
+            self._database.execute(sql, row)
 
     def drop(self, digest: str) -> None:
         key = (self._chat_id, digest)

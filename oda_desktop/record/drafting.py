@@ -1,6 +1,6 @@
 """Deciding what the record keeps of a change: its entry, its copies and its patch."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from oda_desktop.errors import FileError
@@ -43,7 +43,7 @@ class Draft:
     def bare(self) -> "Draft":
         """The entry alone, for a disk with no room for more."""
         reason = STORAGE_FULL if self.copies else self.entry.no_copy
-        return Draft(replace(self.entry, no_copy=reason))
+        return Draft(self.entry._replace(no_copy=reason))
 
 
 def draft(change: Change, log: Log, copies: Copies, limits: Limits, workspace: Path) -> Draft:
@@ -79,7 +79,7 @@ def draft(change: Change, log: Log, copies: Copies, limits: Limits, workspace: P
         patch = compress(change.patch.text)
         if len(patch) + sum(map(len, kept.values())) > room:
             patch = None
-    return Draft(replace(entry, no_copy=no_copy), kept, patch)
+    return Draft(entry._replace(no_copy=no_copy), kept, patch)
 
 
 def _can_keep(patch: Patch, limits: Limits) -> bool:

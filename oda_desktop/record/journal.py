@@ -1,12 +1,13 @@
 """The one writer's lock, and settling entries that were written ahead."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from oda_desktop.errors import FileError
 from oda_desktop.files.atomic import Replacement
 from oda_desktop.files.disk import current_digest
+from oda_desktop.files.disk_threads import DiskThreads
 from oda_desktop.record.log import stored_path
 from oda_desktop.store.database import Database
 from oda_desktop.store.locks import Lock
@@ -18,6 +19,7 @@ class Journal:
     """Shared by all chats of a data folder."""
 
     def __init__(self, database: Database) -> None:
+        self.threads = DiskThreads()
         self._database = database
         self._lock = Lock(
             database.path.parent / "locks" / "writer",
@@ -44,12 +46,13 @@ class Journal:
             (entry_id, os.fsencode(replacement.temporary), folder and os.fsencode(folder)),
         )
 
-    def confirm(self, entry_id: int) -> None:
+    def confirm(self, entry_ids: Iterable[int]) -> None:
+        rows = [(entry_id,) for entry_id in entry_ids]
         with self._database.transaction() as connection:
-            connection.execute(
-                "REPLACE INTO heads SELECT chat_id, path, id FROM entries WHERE id = ?", (entry_id,)
+            connection.executemany(
+                "REPLACE INTO heads SELECT chat_id, path, id FROM entries WHERE id = ?", rows
             )
-            connection.execute("DELETE FROM unconfirmed WHERE entry_id = ?", (entry_id,))
+            connection.executemany("DELETE FROM unconfirmed WHERE entry_id = ?", rows)
 
     def withdraw(self, entry_id: int) -> None:
         """Forget an entry whose change did not happen."""
@@ -67,13 +70,13 @@ class Journal:
             " FROM unconfirmed CROSS JOIN entries ON id = entry_id ORDER BY entry_id"
         ):
             replacement = Replacement(
-                stored_path(path), stored_path(temporary), new_folder and stored_path(new_folder)
+                stored_path(path), os.fsdecode(temporary), new_folder and stored_path(new_folder)
             )
             if _never_happened(replacement, before):
                 replacement.discard()
                 self.withdraw(entry_id)
             else:
-                self.confirm(entry_id)
+                self.confirm([entry_id])
 
 
 def _never_happened(replacement: Replacement, before: str | None) -> bool:

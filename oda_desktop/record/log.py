@@ -1,13 +1,12 @@
 """A chat's append-only log of changes to files."""
 
 import os
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from oda_desktop.files.disk import Attributes
 from oda_desktop.store import codec
@@ -24,8 +23,7 @@ class Cause(StrEnum):
     """One hunk was reverted."""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """One change to one file. A hash of None means that the file was absent.
 
     A set of outside changes is a bit mask: bit n is the nth one met in this file.
@@ -57,12 +55,16 @@ class Entry:
         return self.outside_after | (digest != self.after) << self.outside_met
 
 
+_CAUSES = {cause.value: cause for cause in Cause}
 _FIELDS = (
     "item_id, cause, before, after, no_copy, outside_met, outside_before, outside_after, "
     "target_id, until, added, removed, displaces, drops_moved_text"
 )
 _SELECT = f"SELECT entries.id, entries.path, {_FIELDS} FROM entries"
 _HEADS = f"{_SELECT} JOIN heads ON heads.entry_id = entries.id WHERE heads.chat_id = ?"
+_LAST = f"{_HEADS} AND heads.path = ?"
+_WRITTEN = f"chat_id, path, attributes, patch, {_FIELDS}"
+_INSERT = f"INSERT INTO entries ({_WRITTEN}) VALUES (?{', ?' * _WRITTEN.count(',')})"
 
 
 class Log:
@@ -86,8 +88,8 @@ class Log:
         return int(self._database.row(sql, (self._chat_id,))[0])
 
     def last(self, path: Path) -> Entry | None:
-        found = self._select(f"{_HEADS} AND heads.path = ?", self._chat_id, os.fsencode(path))
-        return found[0] if found else None
+        row = self._database.row(_LAST, (self._chat_id, os.fsencode(path)))
+        return _entry(row) if row else None
 
     def last_of_each(self, since: int) -> list[Entry]:
         """The last entry of every file that changed after a position, by path."""
@@ -138,6 +140,12 @@ class Log:
     def of_item(self, item_id: int) -> list[Entry]:
         return self._select(f"{_SELECT} WHERE item_id = ? ORDER BY id", item_id)
 
+    def line_counts(self, step_id: int) -> tuple[int, int] | None:
+        """The lines that a step added and removed, if it changed a file."""
+        sql = "SELECT sum(added), sum(removed) FROM entries WHERE item_id = ? AND cause = 'step'"
+        added, removed = self._database.row(sql, (step_id,))
+        return None if added is None else (added, removed)
+
     def overwriting_outside_changes(self) -> list[Entry]:
         sql = (
             f"{_SELECT} WHERE chat_id = ? AND cause = ? AND before IS NOT NULL"
@@ -154,14 +162,12 @@ class Log:
         """Returns the new entry's id; `entry.id` is ignored."""
         values = (
             *(self._chat_id, os.fsencode(entry.path), attributes and codec.encode(attributes)),
-            *(patch, entry.item_id, entry.cause, entry.before, entry.after, entry.no_copy),
+            *(patch, entry.item_id, entry.cause.value, entry.before, entry.after, entry.no_copy),
             *(entry.outside_met, f"{entry.outside_before:x}", f"{entry.outside_after:x}"),
             *(entry.target_id, entry.until, entry.added, entry.removed),
-            *(entry.displaces, entry.drops_moved_text),
+            *(int(entry.displaces), int(entry.drops_moved_text)),
         )
-        marks = ", ".join("?" * len(values))
-        sql = f"INSERT INTO entries (chat_id, path, attributes, patch, {_FIELDS}) VALUES ({marks})"
-        return self._database.execute(sql, values)
+        return self._database.execute(_INSERT, values)
 
     def _select(self, sql: str, *parameters: object) -> list[Entry]:
         return [_entry(row) for row in self._database.rows(sql, parameters)]
@@ -175,7 +181,7 @@ def stored_path(stored: bytes) -> Path:
 
 def _entry(row: Any) -> Entry:
     values = list(row)
-    values[1], values[3] = stored_path(row[1]), Cause(row[3])
+    values[1], values[3] = stored_path(row[1]), _CAUSES[row[3]]
     values[8], values[9] = int(row[8], 16), int(row[9], 16)
     values[-2:] = map(bool, row[-2:])
-    return Entry(*values)
+    return Entry._make(values)

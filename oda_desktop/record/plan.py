@@ -12,7 +12,8 @@ from oda_desktop.record.folders import files_to_clear, is_odas_folder
 from oda_desktop.record.history import History
 from oda_desktop.record.log import Entry, Log
 from oda_desktop.record.moves import Route, routes_since
-from oda_desktop.record.record import Record, require_in_place
+from oda_desktop.record.record import Record
+from oda_desktop.record.replacing import require_in_place
 
 CHANGED_OUTSIDE = "changed outside Oda"
 _BUILT_ON = "later changes build on these ones — revert those first, or rewind"
@@ -214,9 +215,12 @@ def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[Planned
 def _look_at(log: Log, target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
     try:
         require_in_place(target.path)
-        if is_odas_folder(log, target.path):
-            file = _judge(target, last, None, goal.until)
-            return file and replace(file, replaces_folder=True)
-        return _judge(target, last, current_digest(target.path), goal.until)
+        try:
+            return _judge(target, last, current_digest(target.path), goal.until)
+        except FileError:
+            if not is_odas_folder(log, target.path):
+                raise
+        file = _judge(target, last, None, goal.until)
+        return file and replace(file, replaces_folder=True)
     except (OSError, FileError) as error:
         return PlannedFile(target.path, Standing.UNRESTORABLE, target, reason_for(error))

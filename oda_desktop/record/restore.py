@@ -21,7 +21,8 @@ from oda_desktop.record.plan import (
     plan_restore,
     restored_content,
 )
-from oda_desktop.record.record import ChangedMeanwhile, Record
+from oda_desktop.record.record import Record
+from oda_desktop.record.replacing import ChangedMeanwhile
 
 CHANGED_AGAIN = "changed outside Oda again since it was listed"
 CANNOT_MERGE = "changed outside Oda, in a way that cannot be kept apart from Oda's changes"

@@ -15,8 +15,7 @@ T = TypeVar("T")
 
 
 def encode(value: object) -> str:
-    # The standard encoder escapes lone surrogates, which pydantic's refuses.
-    return json.dumps(value, default=_plain, separators=(",", ":"))
+    return _encoder.encode(value)
 
 
 def decode(kind: type[T], text: str, **fields: object) -> T:
@@ -33,6 +32,10 @@ def decode(kind: type[T], text: str, **fields: object) -> T:
 
 def _plain(value: object) -> object:
     return os.fspath(value) if isinstance(value, Path) else vars(value)
+
+
+# The standard encoder escapes lone surrogates, which pydantic's refuses.
+_encoder = json.JSONEncoder(default=_plain, separators=(",", ":"), check_circular=False)
 
 
 @cache

@@ -22,7 +22,7 @@ _CHECKED_BYTES = 16 * 1024 * 1024
 _opened: set[str] = set()
 
 
-def is_open_database(path: Path) -> bool:
+def is_open_database(path: str | Path) -> bool:
     """Nothing else in this process may open such a file: closing it drops SQLite's locks."""
     return os.fspath(path).removesuffix("-shm") in _opened
 

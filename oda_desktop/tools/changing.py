@@ -13,7 +13,7 @@ from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, Snapshot, digest_of, t
 from oda_desktop.files.places import Mode
 from oda_desktop.files.text import BOM, LF, require_text, with_endings
 from oda_desktop.record.drafting import Change
-from oda_desktop.record.record import ChangedMeanwhile
+from oda_desktop.record.replacing import ChangedMeanwhile
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Question
 from oda_desktop.tools.reading import Reading

@@ -11,7 +11,8 @@ from oda_desktop.files.disk import MIB, Snapshot, still_holds
 from oda_desktop.files.places import holds_secrets
 from oda_desktop.files.text import count_lines, is_text
 from oda_desktop.record.drafting import Change
-from oda_desktop.record.record import ChangedMeanwhile, Record
+from oda_desktop.record.record import Record
+from oda_desktop.record.replacing import ChangedMeanwhile
 from oda_desktop.tools.changing import approve_change, require_file_name
 from oda_desktop.tools.context import Context, Target
 from oda_desktop.tools.outcome import Outcome

@@ -10,7 +10,7 @@ from oda_desktop.files.disk import MIB, open_regular, take_snapshot
 from oda_desktop.files.text import LF, count_lines, is_text
 from oda_desktop.record.drafting import Change, draft
 from oda_desktop.record.limits import TOO_LARGE, Limits
-from oda_desktop.record.record import ChangedMeanwhile
+from oda_desktop.record.replacing import ChangedMeanwhile
 from oda_desktop.tools.changing import retrying
 from oda_desktop.tools.context import Context, Target
 

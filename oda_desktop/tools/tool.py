@@ -69,7 +69,7 @@ class Tool(Generic[A]):
 
 def parse_arguments(text: str) -> dict[str, Any]:
     try:
-        raw = json.loads(text or "{}", parse_float=_number)
+        raw = _decoder.decode(text or "{}")
     except (ValueError, RecursionError):
         raise Refusal(
             "The arguments are not valid JSON, or were cut off, so nothing ran. "
@@ -97,6 +97,9 @@ def _number(text: str) -> int | float:
     """JSON Schema counts 5.0 as an integer."""
     number = float(text)
     return int(number) if number.is_integer() else number
+
+
+_decoder = json.JSONDecoder(parse_float=_number)
 
 
 def _require_writable(name: str, value: str) -> None:

@@ -10,19 +10,24 @@ import os
 import sqlite3
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from oda_desktop import Oda
 from oda_desktop.files.atomic import sync_folder
+from oda_desktop.files.diff import diff
 from oda_desktop.files.disk import digest_of
+from oda_desktop.files.disk_threads import DiskThreads
+from oda_desktop.files.paths import resolves_to_itself
 from oda_desktop.record.copies import compress
 from tests.benchmarks.harness import Figure, medians, timed
 from tests.benchmarks.samples import durable_write, must, source_text, source_tree
 
+# Oda frees replaced files just after it returns, which must not slow the baseline's round.
+_FREEING_SECONDS = 0.02
 _numbers = itertools.count()
 _FIRST_STEP = """
 import sys
@@ -93,7 +98,7 @@ def bench_50000_files(scratch):
         chat = oda.new_chat(scratch / "work")
         yield from _step(chat, git, files, at_most=1 / 100, rounds=9)
         yield from _rewind(chat, git, files, 10, at_most=1 / 40, rounds=9)
-        yield from _rewind(chat, git, files, 500, at_most=1 / 2, rounds=3)
+        yield from _rewind(chat, git, files, 500, at_most=1 / 2, rounds=7)
 
 
 def bench_10_mb_file(scratch):
@@ -110,7 +115,9 @@ def bench_10_mb_file(scratch):
 
         def first_edit():
             chat.add_prompt("Next")
-            return timed(lambda: edit(chat, ours))
+            cost = timed(lambda: edit(chat, ours))
+            time.sleep(_FREEING_SECONDS)
+            return cost
 
         def bare_edit():
             durable_write(bare, bare.read_bytes().replace(b"# Top\n", b"# Top\nx = 1\n"))
@@ -199,9 +206,9 @@ def _step(chat, git, files, at_most, rounds=15):
         return timed(lambda: (plain_edit(path), git.checkpoint()))
 
     def floor():
-        return medians(lambda: _timed_floor(database, [next(fresh)]), rounds=9)[0]
+        return medians(lambda: timed_floor([next(fresh)], is_step=True), rounds=9)[0]
 
-    with _floor_database(git) as database:
+    with _floor(git) as timed_floor:
         yield from _against_git(
             f"A step in {len(files):,} files", ours, theirs, floor, at_most, rounds
         )
@@ -219,8 +226,8 @@ def _rewind(chat, git, files, count, at_most, rounds=15):
 
     ours = partial(_timed_rewind, chat, changed)
     work = f"Rewind of {count} files in {len(files):,}"
-    with _floor_database(git) as database:
-        floor = partial(_timed_floor, database, changed)
+    with _floor(git) as timed_floor:
+        floor = partial(timed_floor, changed)
         yield from _against_git(work, ours, theirs, floor, at_most, rounds)
 
 
@@ -230,39 +237,62 @@ def _against_git(work, ours, theirs, floor, at_most, rounds):
     yield Figure("Its floor", least, "shadow git", baseline)
 
 
-def _timed_floor(database, paths):
-    """Read, hash and copy each file; commit that; write and sync; check again; rename."""
+def _timed_floor(database, threads, paths, *, is_step=False):
+    """Read, hash and copy each file; commit; write and sync; check again; rename; confirm.
+
+    A step also makes its patch, and has its card stored before and after.
+    """
+    names = list(map(str, paths))
     for path in paths:
         durable_write(path, path.read_bytes())  # Replacing an unsynced file would cost less.
 
-    def least():
-        contents = {os.path.realpath(path): path.read_bytes() for path in paths}
+    def commit(rows, sync="NORMAL"):
+        database.execute(f"PRAGMA synchronous = {sync}")
         with database:
-            copies = ((digest_of(data), compress(data)) for data in contents.values())
-            database.executemany("INSERT INTO copies VALUES (?, ?)", copies)
-        with ExitStack() as stack:
-            staged = [stack.enter_context(open(f"{path}.new", "wb", buffering=0)) for path in paths]
-            for file, data in zip(staged, contents.values(), strict=True):
-                file.write(data)
-            # Many files can share the disk's flushes.
-            each = stack.enter_context(ThreadPoolExecutor(8)).map if len(paths) > 16 else map
-            list(each(os.fsync, staged))
-        for path in paths:
-            assert contents[os.path.realpath(path)] == path.read_bytes()
-            os.replace(f"{path}.new", path)
-        for folder in {path.parent for path in paths}:
-            sync_folder(folder)
+            database.executemany("INSERT INTO copies VALUES (?, ?)", rows)
 
-    return timed(least)
+    def least():
+        if is_step:
+            commit([("card", "running")])
+        contents = [_read(name) for name in names]
+        rows = [(digest_of(data), compress(data)) for data in contents]
+        if is_step:
+            rows.append(("patch", compress(diff(contents[0], b"x = 1\n" + contents[0]).text)))
+        commit(rows, "FULL")
+        staged = [os.open(f"{name}.new", os.O_WRONLY | os.O_CREAT) for name in names]
+        list(map(os.write, staged, contents))
+        threads.each(os.fsync, staged)
+        list(map(os.close, staged))
+        for name, data in zip(names, contents, strict=True):
+            if sys.platform == "linux":  # So that the old file is freed after the clock stops.
+                held.callback(os.close, os.open(name, os.O_PATH))
+            assert data == _read(name)
+            os.replace(f"{name}.new", name)
+        threads.each(sync_folder, list(set(map(os.path.dirname, names))))
+        commit([("entries", "confirmed")])
+        if is_step:
+            commit([("card", "done")])
+
+    with ExitStack() as held:
+        return timed(least)
 
 
-def _floor_database(git):
-    database = sqlite3.connect(git.repository.with_name("floor.sqlite3"))
-    database.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-        "CREATE TABLE IF NOT EXISTS copies (digest, data)"
-    )
-    return closing(database)
+def _read(name):
+    assert resolves_to_itself(name)
+    with open(name, "rb", buffering=0) as file:
+        return file.read()
+
+
+@contextmanager
+def _floor(git):
+    with (
+        closing(sqlite3.connect(git.repository.with_name("floor.sqlite3"))) as database,
+        closing(DiskThreads()) as threads,
+    ):
+        database.executescript(
+            "PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS copies (digest, data)"
+        )
+        yield partial(_timed_floor, database, threads)
 
 
 def _timed_rewind(chat, changed):
@@ -272,6 +302,7 @@ def _timed_rewind(chat, changed):
     chat.settle()  # As the end of a turn does.
     results = []
     cost = timed(lambda: results.append(chat.rewind(prompt.id)))
+    time.sleep(_FREEING_SECONDS)
     assert len(results[0].restored) == len(changed), results[0].summary
     return cost
 

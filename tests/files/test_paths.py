@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from oda_desktop.files.paths import real_path
+from oda_desktop.files.paths import real_path, resolves_to_itself
 from tests.support.editing import put
 
 
@@ -30,3 +30,11 @@ def test_names_that_differ_in_case_stay_apart_where_the_disk_keeps_them_apart(fo
     if lower.samefile(upper):
         pytest.skip("this disk ignores case")
     assert (real_path(lower), real_path(upper)) == (lower, upper)
+
+
+def test_a_path_resolves_to_itself_only_in_its_real_spelling(folder):
+    (folder / "real").mkdir()
+    (folder / "link").symlink_to("real")
+    (folder / "loop").symlink_to("loop")
+    names = ["real", "real/absent/a", "link", "link/a", "loop/a", "real/../real"]
+    assert [name for name in names if resolves_to_itself(folder / name)] == names[:2]
