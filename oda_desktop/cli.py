@@ -32,7 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.captureWarnings(True)  # A library's warnings mean nothing to the user.
     try:
-        return _run(words[1:]) if words[:1] == ["run"] else _open_window(words)
+        if not words:
+            return _open_window()
+        return _run(words[1:]) if words[0] == "run" else _open_as_asked(words)
     except OdaError as error:
         from oda_desktop.terminal import printable
 
@@ -42,7 +44,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
 
 
-def _open_window(words: list[str]) -> int:
+def _open_window(folder: str | None = None, *, tour: bool = False) -> int:
+    gc.disable()  # Until the window is up: imports leave next to no garbage.
+    try:
+        from oda_desktop.ui.app import run_window
+
+        return run_window(folder, tour=tour)
+    finally:
+        gc.enable()
+
+
+def _open_as_asked(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="oda",
         description="Open Oda's window.",
@@ -57,10 +69,7 @@ def _open_window(words: list[str]) -> int:
 
         print(f"oda {metadata.version('oda-desktop')}")
         return 0
-
-    from oda_desktop.ui.app import run_window
-
-    return run_window(options.folder, tour=options.tour)
+    return _open_window(options.folder, tour=options.tour)
 
 
 def _run(words: list[str]) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oda_desktop.errors import FileError
-from oda_desktop.files.disk import BINARY, Attributes, extended_attributes
+from oda_desktop.files.disk import BINARY, Attributes, current_digest, extended_attributes
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 
@@ -54,6 +54,13 @@ class Replacement:
     def folders(self) -> list[str]:
         """The folders whose listings change."""
         return [*map(str, self._new_folders()), os.path.dirname(self.new_folder or self.path)]
+
+    def never_happened(self, before: str | None) -> bool:
+        """After a crash, given the file's earlier hash."""
+        try:
+            return os.path.lexists(self.temporary) or current_digest(self.path) == before
+        except (OSError, FileError):
+            return False  # In doubt the entry stays: at worst the file counts as changed outside.
 
     def discard(self) -> None:
         """Remove whatever `stage` made."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import translate
+from functools import cache
 from pathlib import Path
 
 from oda_desktop.errors import FileError
@@ -16,7 +17,6 @@ _SECRET_NAMES = (
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"),
 )
 _HARMLESS_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub")
-_SECRET_NAME = re.compile("|".join(map(translate, _SECRET_NAMES)))
 
 
 class Mode(StrEnum):
@@ -84,7 +84,12 @@ def holds_secrets(path: Path) -> bool:
 
 def is_secret_name(name: str) -> bool:
     name = name.casefold()
-    return not name.endswith(_HARMLESS_ENDINGS) and _SECRET_NAME.match(name) is not None
+    return not name.endswith(_HARMLESS_ENDINGS) and _secret_name().match(name) is not None
+
+
+@cache
+def _secret_name() -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, _SECRET_NAMES)))
 
 
 def in_git_folder(path: Path) -> bool:

@@ -1,16 +1,19 @@
 """The one writer's lock, and settling entries that were written ahead."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from oda_desktop.errors import FileError
-from oda_desktop.files.atomic import Replacement
-from oda_desktop.files.disk import current_digest
 from oda_desktop.files.disk_threads import DiskThreads
-from oda_desktop.record.log import stored_path
 from oda_desktop.store.database import Database
 from oda_desktop.store.locks import Lock
+
+if TYPE_CHECKING:
+    from oda_desktop.files.atomic import Replacement
 
 _PATIENCE_SECONDS = 300
 
@@ -65,22 +68,18 @@ class Journal:
             connection.execute("DELETE FROM entries WHERE id = ?", (entry_id,))
 
     def _recover(self) -> None:
-        for entry_id, path, before, temporary, new_folder in self._database.rows(
-            "SELECT id, path, before, temporary, new_folder"
+        for entry_id, before, *names in self._database.rows(
+            "SELECT id, before, path, temporary, new_folder"
             " FROM unconfirmed CROSS JOIN entries ON id = entry_id ORDER BY entry_id"
         ):
+            from oda_desktop.files.atomic import Replacement  # Most starts do not need it.
+
+            path, temporary, new_folder = (name and os.fsdecode(name) for name in names)
             replacement = Replacement(
-                stored_path(path), os.fsdecode(temporary), new_folder and stored_path(new_folder)
+                Path(path), temporary, Path(new_folder) if new_folder else None
             )
-            if _never_happened(replacement, before):
+            if replacement.never_happened(before):
                 replacement.discard()
                 self.withdraw(entry_id)
             else:
                 self.confirm([entry_id])
-
-
-def _never_happened(replacement: Replacement, before: str | None) -> bool:
-    try:
-        return os.path.lexists(replacement.temporary) or current_digest(replacement.path) == before
-    except (OSError, FileError):
-        return False  # In doubt the entry stays: at worst the file counts as changed outside.

@@ -117,7 +117,7 @@ class Log:
         beyond = inside[:-1] + bytes([inside[-1] + 1])
         sql = "SELECT path FROM heads WHERE chat_id = ? AND path > ? AND path < ?"
         rows = self._database.rows(sql, (self._chat_id, inside, beyond))
-        return [stored_path(row[0]) for row in rows]
+        return [_stored_path(row[0]) for row in rows]
 
     def displaced_since(self, position: int, *, by_restores: bool = False) -> set[Path]:
         only = " AND cause != 'step'" if by_restores else ""
@@ -125,7 +125,7 @@ class Log:
             "SELECT path FROM heads WHERE chat_id = ?1 AND entry_id > ?2 AND EXISTS (SELECT 1 FROM"
             f" entries WHERE chat_id = ?1 AND path = heads.path AND id > ?2 AND displaces{only})"
         )
-        return {stored_path(row[0]) for row in self._database.rows(sql, (self._chat_id, position))}
+        return {_stored_path(row[0]) for row in self._database.rows(sql, (self._chat_id, position))}
 
     def moves(self, since: int = 0) -> list[tuple[Path, Path]]:
         """Each move's old and new path. No other step changes two files."""
@@ -135,7 +135,7 @@ class Log:
             " WHERE old.chat_id = ? AND old.id > ? AND old.after IS NULL AND old.cause = 'step'"
         )
         rows = self._database.rows(sql, (self._chat_id, since))
-        return [(stored_path(old), stored_path(new)) for old, new in rows]
+        return [(_stored_path(old), _stored_path(new)) for old, new in rows]
 
     def of_item(self, item_id: int) -> list[Entry]:
         return self._select(f"{_SELECT} WHERE item_id = ? ORDER BY id", item_id)
@@ -174,14 +174,14 @@ class Log:
 
 
 @lru_cache(maxsize=1024)
-def stored_path(stored: bytes) -> Path:
+def _stored_path(stored: bytes) -> Path:
     """Cached, because building a Path costs more than fetching its row."""
     return Path(os.fsdecode(stored))
 
 
 def _entry(row: Any) -> Entry:
     values = list(row)
-    values[1], values[3] = stored_path(row[1]), _CAUSES[row[3]]
+    values[1], values[3] = _stored_path(row[1]), _CAUSES[row[3]]
     values[8], values[9] = int(row[8], 16), int(row[9], 16)
     values[-2:] = map(bool, row[-2:])
     return Entry._make(values)

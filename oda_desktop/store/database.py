@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from importlib import resources
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -164,6 +163,8 @@ class Database:
             return int(version)
 
     def _migrate(self) -> None:
+        from importlib import resources  # Slow to import, and most starts do not need it.
+
         with closing(self._connect()) as connection:
             _enable_wal(connection)
             connection.execute("BEGIN IMMEDIATE")

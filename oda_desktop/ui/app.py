@@ -12,7 +12,7 @@ from oda_desktop.errors import OdaError
 from oda_desktop.files.paths import existing_folder
 from oda_desktop.ui import dialogs
 from oda_desktop.ui.instance import Instance
-from oda_desktop.ui.interpreter import favour_the_window
+from oda_desktop.ui.interpreter import favour_the_window, start_collecting
 from oda_desktop.ui.theme import Appearance, apply_appearance
 from oda_desktop.ui.window import MainWindow
 
@@ -45,6 +45,7 @@ def run_window(folder: str | None, *, tour: bool) -> int:
         instance.listen()
         window = MainWindow(oda)
         instance.requested.connect(window.handle_request)
+        window.first_painted.connect(start_collecting)
         window.first_painted.connect(lambda: window.start(folder, tour=tour))
         sys.excepthook = lambda _, error, __: window.problems.report(error)
         _close_on_signals(window)

@@ -5,10 +5,9 @@ import os
 from functools import partial
 from pathlib import Path
 
+from blake3 import blake3
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
-
-from oda_desktop.files.disk import digest_of
 
 _PATIENCE_MS = 1000
 
@@ -19,7 +18,7 @@ class Instance(QObject):
 
     def __init__(self, data_dir: Path, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._name = f"oda-{digest_of(os.fsencode(data_dir))[:24]}"
+        self._name = f"oda-{blake3(os.fsencode(data_dir)).hexdigest(12)}"
         # A socket's path is limited to about a hundred bytes; the data folder is private.
         private = data_dir / "window.socket"
         if os.name == "posix" and len(os.fsencode(private)) < 80:

@@ -21,3 +21,9 @@ def favour_the_window() -> None:
             gc.freeze()
 
     gc.callbacks.append(spare_imports)
+
+
+def start_collecting() -> None:
+    """The start runs with the collector off, and what it made is not searched later either."""
+    gc.freeze()
+    gc.enable()

@@ -45,9 +45,13 @@ window.setCentralWidget(QLabel("Oda", alignment=Qt.AlignmentFlag.AlignCenter))
 window.show()""",
 )
 _ODA = f"""{_PAINTED}
+import sys
+class AfterFirstPaint:
+    def find_spec(name, *_):
+        if name == "oda_desktop.ui.scheduler":  # The first thing that MainWindow.start needs.
+            painted()
+sys.meta_path.insert(0, AfterFirstPaint)
 from oda_desktop.cli import main
-from oda_desktop.ui.window import MainWindow
-MainWindow.start = painted
 main([])
 """
 _PROSE = "The **total** is summed in `report.py`, and then it is rounded to whole cents. "
