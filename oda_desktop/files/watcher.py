@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from watchdog import events
@@ -38,6 +38,7 @@ class Watcher(events.FileSystemEventHandler):
         self._names: frozenset[str] = frozenset()
         self._signatures: dict[Path, object] = {}
         self._watches: dict[tuple[Path, int], ObservedWatch] = {}
+        self._rests = False
         self._wake = threading.Event()
         self._closed = threading.Event()
         self._observer = Observer()
@@ -50,6 +51,16 @@ class Watcher(events.FileSystemEventHandler):
         self._wanted = frozenset(paths)
         self._names = frozenset(map(str, self._wanted))
         self._wake.set()
+
+    @contextmanager
+    def resting(self) -> Iterator[None]:
+        """Watching Oda's own writes would double their time. They are reported afterwards."""
+        self._rests = True
+        try:
+            yield
+        finally:
+            self._rests = False
+            self._wake.set()
 
     def close(self) -> None:
         self._closed.set()
@@ -69,6 +80,9 @@ class Watcher(events.FileSystemEventHandler):
             if self._closed.wait(_SETTLE_SECONDS):
                 return
             self._wake.clear()
+            if self._rests:
+                self._schedule(set())
+                continue
             wanted = self._wanted
             self._schedule({path.parent for path in wanted})
             previous, self._signatures = self._signatures, {p: _signature(p) for p in wanted}

@@ -23,6 +23,7 @@ class Monitor(QObject):
         self._checking = False
         self._hint.connect(self._check, Qt.ConnectionType.QueuedConnection)
         self._watcher = Watcher(self._hint.emit)
+        self.resting = self._watcher.resting
         self._refresh = delayed(self, _REFRESH_MS, self._watch)
         session.items.reloaded.connect(self._watch_soon)
         session.items.changed.connect(self._watch_soon)

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPoint, QSize, Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QWheelEvent
+from PySide6.QtGui import QColor, QDesktopServices, QPaintEvent, QTextCursor, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser, QTextEdit, QToolTip
 
 from oda_desktop.phrases import encodable
@@ -102,6 +102,10 @@ class Prose(QTextBrowser):
     def minimumSizeHint(self) -> QSize:
         return QSize(em(1), self.fontMetrics().height())
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._lay_out(self.viewport().width())
+        super().paintEvent(event)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         if abs(event.angleDelta().x()) > abs(event.angleDelta().y()):
             super().wheelEvent(event)  # A wide table scrolls sideways.
@@ -111,13 +115,13 @@ class Prose(QTextBrowser):
     def _size_at(self, width: int) -> QSize:
         self.ensurePolished()
         document = self.document()
-        shown_width = document.textWidth()
-        if shown_width != width:
-            document.setTextWidth(width)
-        size = QSize(math.ceil(document.idealWidth()), math.ceil(document.size().height()))
-        if shown_width != width:
-            document.setTextWidth(shown_width)
-        return size
+        # It is left at this width, which is nearly always the one that it is about to get.
+        self._lay_out(width)
+        return QSize(math.ceil(document.idealWidth()), math.ceil(document.size().height()))
+
+    def _lay_out(self, width: int) -> None:
+        if self.document().textWidth() != width:
+            self.document().setTextWidth(width)
 
     def _changed(self) -> None:
         self._heights.clear()

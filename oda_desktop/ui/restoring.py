@@ -160,8 +160,8 @@ class Restoring(QObject):
                 then()
                 self._session.set_restoring(False)
 
-        session = self._session
-        session.stop(lambda: session.workers.run(session, work, lambda _: ended(None), ended))
+        session, unwatched = self._session, self._monitor.resting()(work)
+        session.stop(lambda: session.workers.run(session, unwatched, lambda _: ended(None), ended))
 
     def _failed(self, error: Exception) -> None:
         self._session.set_restoring(False)

@@ -178,6 +178,27 @@ class RowList(VirtualScrollArea):
                 self.setFocus()
             discard(widget)
 
+    def delete_rows(self) -> None:
+        """At once, so not from a click in one of them."""
+        for index, widget in list(self.rows.items()):
+            self.forget_row(index)
+            QApplication.sendPostedEvents(widget, QEvent.Type.DeferredDelete)
+
+    def split_row(self, index: int, count: int, *, was_guessed: bool) -> None:
+        """Put `count` rows in the place of one, without moving what the user is reading."""
+        self.forget_row(index)
+        added, share = count - 1, max(self.heights[index] // count, 1)
+        self.rows = {at + added * (at > index): made for at, made in self.rows.items()}
+        self.heights[index : index + 1] = [share] * count
+        if self._top > index:
+            self._top += added
+        elif self._top == index and was_guessed:
+            if (below := dict(self.placed).get(index + 1)) is not None and self._offset:
+                self._top, self._offset = index + count, -below
+            else:
+                self._top, self._offset = index + min(self._offset // share, added), 0
+        self.arrange()
+
     def row_width(self) -> int:
         width = self.viewport().width()
         return width if self._widest is None else max(min(width - em(2.4), em(self._widest)), 1)

@@ -304,7 +304,9 @@ class MainWindow(QMainWindow):
         self._restyle()
 
     def _restyle(self) -> None:
+        if self.view:  # Its rows are made again, so restyling them first would be wasted.
+            self.view.transcript.delete_rows()
         if apply_appearance(self._preferences.appearance()):
             refresh_icons()
-            if self.view:
-                self.view.restyle()
+        if self.view:
+            self.view.restyle()

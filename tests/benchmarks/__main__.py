@@ -1,6 +1,7 @@
 """Finds the benchmarks, runs those that were asked for, and prints their figures."""
 
 import argparse
+import gc
 import importlib
 import os
 import tempfile
@@ -39,6 +40,7 @@ def main():
                 os.environ["ODA_HOME"] = os.path.join(scratch, "oda")
                 for figure in benchmark(Path(scratch).resolve()):
                     print(f"  {figure}", flush=True)
+            gc.collect()
             os.sync()  # Or the next one would wait for this one's deletions.
 
 

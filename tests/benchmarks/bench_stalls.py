@@ -76,11 +76,33 @@ def bench_large_steps(scratch):
         yield run("an edit in one line of 9 MB", ui.edit("line.json", "old", "new"))
         yield from review(window, "its comparison")
 
-        reply = "".join(f"{n}. Step **{n}** uses `code`, and more words.\n" for n in range(5000))
-        yield run("a reply of 200 KB", answer=reply)
-        yield stall(window, "showing it again", window.view.transcript.reload)
         paste = partial(ui.message_box(window).insertPlainText, source_text(500_000))
         yield stall(window, "pasting 500 KB", paste)
+
+
+def bench_long_replies(scratch):
+    """Each streams in through a turn, and is then opened afresh, resized and zoomed."""
+    replies = {
+        "a list of 5,000 items": "".join(
+            f"{n}. Step **{n}** uses `code`, and more words.\n" for n in range(5000)
+        ),
+        "500 code blocks": "".join(f"Step {n}:\n\n```py\nx = {n}\n```\n\n" for n in range(500)),
+        "a table of 2,500 rows": "| a | b | c |\n|---|---|---|\n"
+        + "".join(f"| {n} | two words | and {n} more |\n" for n in range(2500)),
+        "one paragraph of 200 KB": "some more words " * 12_500,
+    }
+    with desk(scratch) as (window, server):
+        for name, reply in replies.items():
+            chat = window.view.session.chat
+            yield turn(window, server, f"a reply that is {name}", answer=reply)
+            window.new_chat()
+            yield stall(window, "opening it", partial(window.show_chat, chat.id))
+            yield stall(window, "resizing it", partial(window.resize, 900, 700))
+            yield stall(window, "zooming it", partial(window.zoom, 10))
+            window.zoom(0)
+            window.resize(1280, 860)
+            window.new_chat()
+            ui.settle(window)
 
 
 def bench_many_files(scratch):

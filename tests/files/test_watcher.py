@@ -1,7 +1,7 @@
 import errno
 import shutil
 from contextlib import closing, contextmanager
-from queue import Queue
+from queue import Empty, Queue
 
 import pytest
 from watchdog.observers import Observer
@@ -56,3 +56,18 @@ def test_with_no_watches_left_the_news_still_comes_and_the_plan_is_the_same(
         put(path, "mine")
         assert names(chat.plan_rewind(prompt.id).changed_outside) == ["a.txt"]
         assert next_report() == {path}
+
+
+def test_what_changed_during_a_rest_is_reported_after_it(folder, monkeypatch):
+    monkeypatch.setattr(watcher, "_RESCAN_SECONDS", 3600)
+    path, reports = put(folder / "a.txt", "one"), Queue()
+    with closing(watcher.Watcher(reports.put)) as running:
+        running.watch([path, put(folder / "b.txt", "one")])
+        reports.get(timeout=30)
+        with running.resting():
+            put(path, "mine")
+            with pytest.raises(Empty):
+                reports.get(timeout=0.2)
+        assert reports.get(timeout=30) == {path}
+        put(path, "mine again")
+        assert reports.get(timeout=30) == {path}

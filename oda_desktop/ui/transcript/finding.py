@@ -1,6 +1,7 @@
 """Where some words occur in a chat, and pointing at one occurrence."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
@@ -11,6 +12,7 @@ from oda_desktop.chat.chat import Chat
 from oda_desktop.chat.items import Item, Reply, Step
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.prose import MOST_MARKS, Prose
+from oda_desktop.ui.transcript.pages import Pages
 from oda_desktop.ui.transcript.step_card import shows_diff
 
 Match = tuple[int, int]
@@ -18,13 +20,22 @@ Match = tuple[int, int]
 
 
 def matches_in(chat: Chat, words: str) -> list[Match]:
-    pattern, found = re.compile(re.escape(words), re.IGNORECASE), list[Match]()
+    pattern, found = _pattern(words), list[Match]()
     for item in chat.items() if words else ():
         count = len(list(islice(pattern.finditer(_shown_text(chat, item)), MOST_MARKS)))
         if isinstance(item, Step) and pattern.search(item.subject):
             count = max(count, 1)
         found += ((item.id, number) for number in range(count))
     return found
+
+
+def page_of(reply: Reply, pages: Pages, words: str, number: int) -> tuple[int, int]:
+    """The page that holds an occurrence in a reply, and which of that page's it is."""
+    found = _pattern(words).finditer(_reply_text(reply))
+    offsets = [match.start() - len(reply.reasoning) - 1 for match in islice(found, number + 1)]
+    starts = [page[0].start for page in pages.all[1:]]
+    page = bisect_right(starts, offsets[-1]) if offsets else 0
+    return page, number - (bisect_left(offsets, starts[page - 1]) if page else 0)
 
 
 def point_at(row: QWidget, number: int) -> QPoint | None:
@@ -47,7 +58,7 @@ def _occurrences(row: QWidget) -> Iterator[tuple[Prose | CodeView, int]]:
 
 def _shown_text(chat: Chat, item: Item) -> str:
     if isinstance(item, Reply):
-        return f"{item.reasoning}\n{item.text}"
+        return _reply_text(item)
     if not isinstance(item, Step):
         return getattr(item, "text", "")
     if item.command:
@@ -58,3 +69,11 @@ def _shown_text(chat: Chat, item: Item) -> str:
     if item.excerpt:
         return "\n".join(item.excerpt.lines)
     return item.text
+
+
+def _reply_text(reply: Reply) -> str:
+    return f"{reply.reasoning}\n{reply.text}"
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    return re.compile(re.escape(words), re.IGNORECASE)

@@ -1,8 +1,6 @@
 """A reply's Markdown as prose and code blocks, cheap to extend while it streams."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QPushButton, QWidget
@@ -13,15 +11,14 @@ from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.icons import set_icon
 from oda_desktop.ui.prose import Prose
-from oda_desktop.ui.theme import em
-from oda_desktop.ui.transcript.segments import Segment, segments
+from oda_desktop.ui.transcript.pages import Pages
+from oda_desktop.ui.transcript.segments import Segment, first_unsettled, segments
 from oda_desktop.ui.widgets import ElidedLabel, button, column, discard, row, set_role
 from oda_desktop.ui.workers import Workers, delayed
 
+SPACING = 10
 _TALLEST_CODE = 60
 _RECOLOUR_MS = 300
-_FINISHED_PROSE_CHARS = 4000
-_SHOWN_AT_ONCE_CHARS = 12_000
 _ADDED_AT_ONCE_CHARS = 1500
 
 
@@ -71,53 +68,40 @@ class CodeBlock(QFrame):
 
 
 class MarkdownView(QWidget):
-    filled = Signal()
-    """A long text, which is shown piece by piece, is all there."""
+    """One page of a reply."""
 
-    def __init__(self, workers: Workers, text: str) -> None:
+    grown = Signal()
+
+    def __init__(self, workers: Workers, pages: Pages, number: int = -1) -> None:
         super().__init__()
-        self.text = text
-        self._workers = workers
+        self.text = pages.text
+        """All of the reply."""
+        self._workers, self._pages = workers, pages
         self._shown: list[tuple[Segment, Prose | CodeBlock]] = []
         self._in_open_fence = False
-        self._column = column(spacing=10)
+        self._column = column(spacing=SPACING)
         self.setLayout(self._column)
-        self._shown_chars = len(text)
-        self._is_behind = False
-        cut = partial(segments, text, _FINISHED_PROSE_CHARS)
-        if len(text) <= _SHOWN_AT_ONCE_CHARS:
-            self._show(0, cut(), 0)
-        else:
-            self._is_behind = True
-            # A guess at its height, so that the rows around it hardly move when it is filled.
-            self.setMinimumHeight(em(1.5) * (text.count("\n") + len(text) // 200))
-            self._column.addStretch(1)
-            # Not at once: a busy worker would slow the removal of the rows that this replaces.
-            QTimer.singleShot(0, self, partial(workers.run, self, cut, self._fill))
-
-    def _fill(self, found: list[Segment]) -> None:
-        done = len(self._shown)
-        self._show(done, found[done : done + 1], 0)
-        if done < len(found):
-            QTimer.singleShot(1, self, partial(self._fill, found))
-            return
-        self.setMinimumHeight(0)
-        self._catch_up()
+        self._shown_chars = len(self.text)
+        self._more = delayed(self, 1, self._catch_up)
+        self._show(0, pages.all[number])
 
     def append(self, piece: str) -> None:
+        """For the last page."""
         self.text += piece
-        if not self._is_behind:
+        if not self._more.isActive():
             self._catch_up()
+
+    def pages(self) -> Pages:
+        """For the last page: the reply's pages as they are now."""
+        return self._pages.ending_in(self.text[: self._shown_chars], self._segments())
 
     def _catch_up(self) -> None:
         """Text that comes faster than it can be laid out is shown a part at a time."""
         if piece := self.text[self._shown_chars : self._shown_chars + _ADDED_AT_ONCE_CHARS]:
             self._extend(piece)
-        was_behind, self._is_behind = self._is_behind, self._shown_chars < len(self.text)
-        if self._is_behind:
-            QTimer.singleShot(1, self, self._catch_up)
-        elif was_behind:
-            self.filled.emit()
+            if self._shown_chars < len(self.text):
+                self._more.start()
+            self.grown.emit()
 
     def _extend(self, piece: str) -> None:
         line_start = self.text.rfind("\n", 0, self._shown_chars) + 1
@@ -128,18 +112,17 @@ class MarkdownView(QWidget):
             assert isinstance(block, CodeBlock)
             block.append_code(piece)
             return
-        # New text can join the last block to the one before it only while it is a line long.
-        settled = len(self._shown) - 1
-        if settled > 0 and self.text.count("\n", self._shown[-1][0].start, end) < 2:
-            settled -= self._shown[-2][0].language is None
-        settled = max(settled, 0)
-        start = self._shown[settled][0].start if settled else 0
-        self._show(settled, segments(self.text[start:end]), start)
+        # Judged by the text that they were cut from, since the new piece may be what joins them.
+        first = first_unsettled(self.text[: end - len(piece)], self._segments())
+        origin = self._shown[first][0] if first else self._pages.origin
+        self._show(first, segments(self.text[:end], origin=origin))
 
-    def _show(self, first: int, found: list[Segment], offset: int) -> None:
+    def _segments(self) -> list[Segment]:
+        return [segment for segment, _ in self._shown]
+
+    def _show(self, first: int, found: Sequence[Segment]) -> None:
         previous, self._shown = self._shown[first:], self._shown[:first]
         for segment in found:
-            segment = replace(segment, start=segment.start + offset)
             if previous and previous[0][0].language == segment.language:
                 old, widget = previous.pop(0)
             else:

@@ -8,7 +8,8 @@ from oda_desktop.chat.items import Compaction, Notice, Prompt, Reply
 from oda_desktop.ui.icons import set_icon
 from oda_desktop.ui.prose import Prose, paragraph
 from oda_desktop.ui.theme import em
-from oda_desktop.ui.transcript.markdown import MarkdownView, copy_button
+from oda_desktop.ui.transcript.markdown import SPACING, MarkdownView, copy_button
+from oda_desktop.ui.transcript.pages import Pages
 from oda_desktop.ui.transcript.parts import (
     Surroundings,
     fork_control,
@@ -108,23 +109,27 @@ class _Foldable(QWidget):
 
 
 class ReplyRow(QWidget):
-    def __init__(self, reply: Reply, around: Surroundings) -> None:
+    """One page of a reply. Most have no more."""
+
+    def __init__(self, reply: Reply, pages: Pages, number: int, around: Surroundings) -> None:
         super().__init__()
         self._id, self._around = reply.id, around
+        self._is_last = number == len(pages.closed)
         self._reasoning: _Foldable | None = None
-        self._markdown = MarkdownView(around.workers, reply.text)
-        self.filled = self._markdown.filled
-        self._copy = copy_button(lambda: self._markdown.text)
-        self._column = column(
-            self._markdown, row(self._copy, None), spacing=2, margins=(2, 8, 2, 4)
-        )
-        self.setLayout(self._column)
-        self.append(reply.reasoning, is_reasoning=True)
+        self.markdown = MarkdownView(around.workers, pages, number)
+        self._copy = copy_button(lambda: self.markdown.text)
         self._copy.hide()
+        margins = (2, SPACING if number else 8, 2, 4 if self._is_last else 0)
+        self._column = column(self.markdown, row(self._copy, None), spacing=2, margins=margins)
+        self.setLayout(self._column)
+        if number == 0:
+            self.append(reply.reasoning, is_reasoning=True)
+        if self._is_last:
+            self.append(reply.text[len(pages.text) :], is_reasoning=False)
 
     def append(self, piece: str, is_reasoning: bool) -> None:
         if not is_reasoning:
-            self._markdown.append(piece)
+            self.markdown.append(piece)
         elif self._reasoning:
             self._reasoning.append(piece)
         elif piece:
@@ -132,10 +137,10 @@ class ReplyRow(QWidget):
             self._column.insertWidget(0, self._reasoning)
 
     def shows(self, reply: Reply) -> bool:
-        return self._markdown.text == reply.text
+        return self.markdown.text == reply.text
 
     def offer_copy(self, offered: bool) -> None:
-        self._copy.setVisible(offered and bool(self._markdown.text.strip()))
+        self._copy.setVisible(offered and self._is_last and bool(self.markdown.text.strip()))
 
 
 def notice_row(notice: Notice) -> QWidget:

@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 
 _PROSE_CHARS = 1500
+_TABLE_CELLS = 150
+# Prose this long that has no place to cut it is shown as plain text, which scrolls at any length.
+_UNCUT_CHARS = 20_000
+_PLAIN_LINE = re.compile(r".{800,999}? |.{1000}")
+# What laying them out costs, in characters of prose.
+_SEGMENT_WEIGHT, _CELL_WEIGHT, _CODE_LINE_WEIGHT = 500, 30, 10
 
 # Raw HTML stays text, and an image becomes a link: nothing is ever fetched or loaded.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_MARKDOWN.enable(["table", "strikethrough"]).disable("image")
+_MARKDOWN.enable("strikethrough").disable("image")
+# What is inside a block is read later, and only if it is shown as prose.
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
 
 
 def _strong(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
@@ -33,46 +42,111 @@ class Segment:
     """HTML for prose, and the text itself for code."""
     language: str | None = None
     """None for prose."""
+    lead: str = ""
+    """What reading from `start` needs before it: the head of a table that it continues."""
+
+    @property
+    def weight(self) -> int:
+        if self.language is not None:
+            return _SEGMENT_WEIGHT + _CODE_LINE_WEIGHT * min(self.content.count("\n"), 60)
+        return _SEGMENT_WEIGHT + len(self.content) + _CELL_WEIGHT * self.content.count("<td")
 
 
-def segments(text: str, prose_chars: int = _PROSE_CHARS) -> list[Segment]:
-    """Prose is cut between blocks or a list's items, once it is `prose_chars` long."""
-    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
-    offsets = list(accumulate(map(len, lines), initial=0))
-    found: list[Segment] = []
-    prose: list[Token] = []
-    prose_start = 0
+def segments(
+    text: str, prose_chars: int = _PROSE_CHARS, origin: Segment | None = None
+) -> list[Segment]:
+    """Those from `origin` on. Prose is cut between blocks or a list's items once it is
+    `prose_chars` long, and a long table between rows."""
+    if origin is None:
+        return _Cutter(text, prose_chars).cut()
+    shift = origin.start - len(origin.lead)
+    found = _Cutter(origin.lead + text[origin.start :], prose_chars).cut()
+    return [
+        replace(segment, start=segment.start + shift)
+        if number
+        else replace(segment, start=origin.start, lead=origin.lead)
+        for number, segment in enumerate(found)
+    ]
 
-    def end_prose() -> None:
-        if prose:
-            html = _MARKDOWN.renderer.render(prose, _MARKDOWN.options, {}).rstrip()
-            html = html.replace("<table>", '<table cellspacing="0" cellpadding="6">')
-            found.append(Segment(prose_start, html.replace("\n</code></pre>", "</code></pre>")))
-            prose.clear()
 
-    opening = Token("", "", 0)
-    number = 0
-    for token in _MARKDOWN.parse(text):
-        start = offsets[token.map[0]] if token.map else 0
-        if token.level == 0 and token.map and token.nesting >= 0:
-            opening, number = token, int(token.attrs.get("start", 1)) - 1
-            if token.type in ("fence", "code_block"):
-                end_prose()
-                found.append(Segment(start, token.content, next(iter(token.info.split()), "")))
+def first_unsettled(text: str, found: Sequence[Segment]) -> int:
+    """The first of a text's segments that more text can change."""
+    # The last block can join the one before it only while it is a line long.
+    may_join = len(found) > 1 and found[-2].language is None
+    if may_join and text.count("\n", found[-1].start) < 2:
+        return len(found) - 2
+    return max(len(found) - 1, 0)
+
+
+class _Cutter:
+    def __init__(self, text: str, prose_chars: int) -> None:
+        self._text, self._prose_chars = text, prose_chars
+        lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
+        self._offsets = list(accumulate(map(len, lines), initial=0))
+        self._links: EnvType = {}
+        self._found: list[Segment] = []
+        self._prose: list[Token] = []
+        self._start, self._lead = 0, ""
+
+    def cut(self) -> list[Segment]:
+        tokens = _BLOCKS.parse(self._text, self._links)
+        firsts = [n for n, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
+        for first, end in pairwise([*firsts, len(tokens)]):
+            opening, start = tokens[first], self._start_of(tokens[first])
+            if opening.type in ("fence", "code_block"):
+                self._end_prose(start)
+                language = next(iter(opening.info.split()), "")
+                self._found.append(Segment(start, opening.content, language))
                 continue
-            if start - prose_start > prose_chars:
-                end_prose()
-            if not prose:
-                prose_start = start
-        elif token.level == 1 and token.type == "list_item_open":
-            number += 1
-            # An item starts a segment only if it would get the same number when read from there.
-            is_due = start - prose_start > prose_chars and prose[-1] is not opening
-            if is_due and token.info in ("", str(number)):
-                prose.append(Token(opening.type.replace("open", "close"), opening.tag, -1))
-                end_prose()
-                prose.append(opening.copy(attrs={"start": number} if token.info else {}))
-                prose_start = start
-        prose.append(token)
-    end_prose()
-    return found
+            if not self._prose or start - self._start > self._prose_chars:
+                self._end_prose(start)
+            add = self._add_table if opening.type == "table_open" else self._add_block
+            add(tokens[first:end])
+        self._end_prose(len(self._text))
+        return self._found
+
+    def _add_block(self, tokens: list[Token]) -> None:
+        opening = tokens[0]
+        number = int(opening.attrs.get("start", 1)) - 1
+        for token in tokens:
+            if token.level == 1 and token.type == "list_item_open":
+                number, start = number + 1, self._start_of(token)
+                is_due = start - self._start > self._prose_chars and self._prose[-1] is not opening
+                # An item starts a segment only if it keeps its number when read from there.
+                if is_due and token.info in ("", str(number)):
+                    self._prose.append(tokens[-1])
+                    self._end_prose(start)
+                    self._prose.append(opening.copy(attrs={"start": number} if token.info else {}))
+            self._prose.append(token)
+
+    def _add_table(self, tokens: list[Token]) -> None:
+        """Each part repeats the head, as in print."""
+        body = next((n for n, token in enumerate(tokens) if token.type == "tbody_open"), 0)
+        lead = self._text[self._start_of(tokens[0]) : self._start_of(tokens[body])]
+        cells = 0
+        for token in tokens:
+            if token.type == "tr_open" and cells >= _TABLE_CELLS:
+                self._prose += tokens[-2:]
+                self._end_prose(self._start_of(token))
+                self._prose, self._lead, cells = tokens[: body + 1], lead, 0
+            cells += token.type == "td_open"
+            self._prose.append(token)
+
+    def _end_prose(self, end: int) -> None:
+        if self._prose and end - self._start > _UNCUT_CHARS:
+            plain = _PLAIN_LINE.sub("\\g<0>\n", self._text[self._start : end].rstrip())
+            self._found.append(Segment(self._start, plain, "", self._lead))
+        elif self._prose:
+            self._found.append(Segment(self._start, self._html(), None, self._lead))
+        self._prose, self._start, self._lead = [], end, ""
+
+    def _html(self) -> str:
+        for token in self._prose:
+            if token.type == "inline":
+                token.children = _MARKDOWN.parseInline(token.content, self._links)[0].children
+        html: str = _MARKDOWN.renderer.render(self._prose, _MARKDOWN.options, {}).rstrip()
+        html = html.replace("<table>", '<table cellspacing="0" cellpadding="6">')
+        return html.replace("\n</code></pre>", "</code></pre>")
+
+    def _start_of(self, token: Token) -> int:
+        return self._offsets[token.map[0]] if token.map else 0

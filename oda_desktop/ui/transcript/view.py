@@ -1,6 +1,6 @@
 """The transcript: a row for each item, made only when it comes into view."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -14,8 +14,9 @@ from oda_desktop.ui.session import Session
 from oda_desktop.ui.theme import READING_WIDTH, em
 from oda_desktop.ui.transcript.actions import Actions
 from oda_desktop.ui.transcript.approval import ALLOW
-from oda_desktop.ui.transcript.finding import Match, point_at
+from oda_desktop.ui.transcript.finding import Match, page_of, point_at
 from oda_desktop.ui.transcript.messages import ReplyRow, compaction_row, notice_row, prompt_row
+from oda_desktop.ui.transcript.pages import PARSED_AT_ONCE_CHARS, Pages
 from oda_desktop.ui.transcript.parts import Surroundings
 from oda_desktop.ui.transcript.result_cards import restore_card, summary_card
 from oda_desktop.ui.transcript.step_card import StepCard
@@ -29,6 +30,8 @@ class TranscriptView(RowList):
         self._session = session
         self._around = Surroundings(session, actions, self._hold_position)
         self._ids: list[int] = []
+        """Each row's item. A long reply has a row for each of its pages."""
+        self._pages: dict[int, Pages] = {}
         self._found = ""
         self._to_reveal: Match | None = None
         self.stays_for: int | None = None
@@ -46,9 +49,7 @@ class TranscriptView(RowList):
             case Prompt():
                 made = prompt_row(item, around)
             case Reply():
-                made = ReplyRow(item, around)
-                made.offer_copy(self._ends_turn(index))
-                made.filled.connect(partial(self._mark_all, index))
+                made = self._reply_row(item, index)
             case Step():
                 made = frame("", column(StepCard(item, around), margins=(0, 3, 0, 3)))
             case Summary():
@@ -67,12 +68,11 @@ class TranscriptView(RowList):
     def show_found(self, words: str, match: Match | None) -> None:
         """Mark `words` everywhere, and bring one match into view."""
         self._found, self._to_reveal = words, match
-        index = self._index(match[0]) if match else None
-        if match and index is not None:
+        if match and (index := self._index(match[0])) is not None:
             self._around.unfolded[match[0]] = True
             self.forget_row(index)
-            self.scroll_to(index, -em(3))
-        self._mark_all(index)
+            self.scroll_to(self._locate(match)[0], -em(3))
+        self._mark_all()
 
     def go_to_question(self) -> None:
         """Put the focus on the first request for approval."""
@@ -82,12 +82,57 @@ class TranscriptView(RowList):
             if allow := next((made for made in buttons if made.text() == ALLOW), None):
                 allow.setFocus(Qt.FocusReason.TabFocusReason)
 
-    def _mark_all(self, index: int | None) -> None:
+    def _reply_row(self, reply: Reply, index: int) -> QWidget:
+        pages, number = self._pages.get(reply.id, Pages()), index - bisect_left(self._ids, reply.id)
+        unread = reply.text[len(pages.text) :] if number == len(pages.closed) else ""
+        if len(unread) > PARSED_AT_ONCE_CHARS:
+            return self._stand_in(reply, pages)
+        if reply.id not in self._pages and (pages := pages.extended(reply.text)).closed:
+            return self._stand_in(reply, Pages())  # Rows cannot be added while they are placed.
+        made = ReplyRow(reply, pages, number, self._around)
+        made.offer_copy(self._ends_turn(index))
+        made.markdown.grown.connect(partial(self._turn_page, reply.id))
+        return made
+
+    def _stand_in(self, reply: Reply, pages: Pages) -> QWidget:
+        """Of about the right height, until a worker has cut the reply into pages."""
+        made, unread = QWidget(), reply.text[len(pages.text) :]
+        made.setMinimumHeight(min(em(1.5) * (unread.count("\n") + len(unread) // 200), em(500)))
+
+        def show(cut: Pages) -> None:
+            if self._row(reply.id) is made:
+                self._show_pages(reply.id, cut, was_guessed=True)
+
+        self._around.workers.run(made, partial(pages.extended, reply.text), show)
+        return made
+
+    def _turn_page(self, item_id: int) -> None:
+        if isinstance(made := self._row(item_id), ReplyRow):
+            pages = made.markdown.pages()
+            if len(pages.all) > len(self._rows_of(item_id)):
+                self._show_pages(item_id, pages, was_guessed=False)
+
+    def _show_pages(self, item_id: int, pages: Pages, *, was_guessed: bool) -> None:
+        rows, self._pages[item_id] = self._rows_of(item_id), pages
+        self._ids[rows.start : rows.stop] = [item_id] * len(pages.all)
+        self.split_row(rows[-1], len(pages.all) - len(rows) + 1, was_guessed=was_guessed)
+        if self._to_reveal and self._to_reveal[0] == item_id:
+            self.show_found(self._found, self._to_reveal)
+
+    def _locate(self, match: Match) -> tuple[int, int]:
+        """The row of a match, and which of that row's it is."""
+        item, (page, number) = self._session.items.get(match[0]), (0, match[1])
+        if isinstance(item, Reply) and item.id in self._pages:
+            page, number = page_of(item, self._pages[item.id], self._found, number)
+        return self._rows_of(item.id).start + page, number
+
+    def _mark_all(self) -> None:
         for made in self.rows.values():
             self._mark(made)
-        if self._to_reveal and index is not None and self._ids[index] == self._to_reveal[0]:
+        if self._to_reveal and self._rows_of(self._to_reveal[0]):
+            index, number = self._locate(self._to_reveal)
             shown = self.rows.get(index)
-            if shown and (place := point_at(shown, self._to_reveal[1])) is not None:
+            if shown and (place := point_at(shown, number)) is not None:
                 self._to_reveal = None
                 self.scroll_to(index, place.y() - em(6))
 
@@ -106,34 +151,45 @@ class TranscriptView(RowList):
     def _hold_position(self) -> None:
         self.at_end = False
 
-    def _index(self, item_id: int) -> int | None:
-        index = bisect_left(self._ids, item_id)
-        return index if self._ids[index : index + 1] == [item_id] else None
+    def _rows_of(self, item_id: int) -> range:
+        return range(bisect_left(self._ids, item_id), bisect_right(self._ids, item_id))
 
-    def _row(self, item_id: int) -> QWidget | None:
-        index = self._index(item_id)
-        return None if index is None else self.rows.get(index)
+    def _index(self, item_id: int) -> int | None:
+        """That of an item's first row."""
+        return next(iter(self._rows_of(item_id)), None)
+
+    def _row(self, item_id: int, page: int = -1) -> QWidget | None:
+        rows = self._rows_of(item_id)
+        return self.rows.get(rows[page]) if rows else None
 
     def reload(self) -> None:
         old, self._ids = self._ids, list(self._session.items.ids)
-        stays = old != self._ids and self.stays_for == self._session.chat.version
+        for item_id, pages in self._pages.items():
+            if rows := self._rows_of(item_id):
+                self._ids[rows.start : rows.stop] = [item_id] * len(pages.all)
+        same = dict.fromkeys(old) == dict.fromkeys(self._ids)
+        stays = not same and self.stays_for == self._session.chat.version
         if stays:
             self.stays_for, self.at_end = None, False
-        self.reset(len(self._ids), em(5), keep_position=stays or old == self._ids)
+        self.reset(len(self._ids), em(5), keep_position=stays or same)
 
     def _extend(self) -> None:
-        last = len(self._ids) - 1
-        self._ids += self._session.items.ids[len(self._ids) :]
+        last, ids = len(self._ids) - 1, self._session.items.ids
+        self._ids += ids[bisect_right(ids, self._ids[-1]) if self._ids else 0 :]
         self.heights += [em(5)] * (len(self._ids) - len(self.heights))
         if isinstance(previous := self.rows.get(last), ReplyRow):
             previous.offer_copy(self._ends_turn(last))
         self.arrange()
 
     def _update(self, item_id: int) -> None:
-        index, made = self._index(item_id), self._row(item_id)
-        if index is None or made is None:
+        pages, item = self._pages.get(item_id), self._session.items.get(item_id)
+        if pages and isinstance(item, Reply) and not item.text.startswith(pages.text):
+            del self._pages[item_id]
+            self.reload()
             return
-        item = self._session.items.get(item_id)
+        if (made := self._row(item_id)) is None:
+            return
+        index = self._rows_of(item_id)[-1]
         if isinstance(item, Step) and (card := made.findChild(StepCard)):
             card.show_step(item)
         elif isinstance(item, Reply) and isinstance(made, ReplyRow) and made.shows(item):
@@ -143,7 +199,7 @@ class TranscriptView(RowList):
             self.arrange()
 
     def _stream(self, item_id: int, piece: str, is_reasoning: bool) -> None:
-        if isinstance(made := self._row(item_id), ReplyRow):
+        if isinstance(made := self._row(item_id, 0 if is_reasoning else -1), ReplyRow):
             made.append(piece, is_reasoning)
 
     def _show_output(self, item_id: int) -> None:
