@@ -3,7 +3,7 @@
 import os
 import sys
 
-from oda_desktop.files import pdf
+from oda_desktop.files.child import WORKER_FLAG
 from oda_desktop.models import local_server
 
 
@@ -24,10 +24,14 @@ def restore_environment() -> None:
 
 def main(words: list[str]) -> int:
     restore_environment()
-    if words[:1] == [pdf.BUNDLE_FLAG]:
+    if words[:2] == [WORKER_FLAG, "pdf_worker"]:
         from oda_desktop.files import pdf_worker
 
-        return pdf_worker.main(words[1:])
+        return pdf_worker.main(words[2:])
+    if words[:2] == [WORKER_FLAG, "diff_worker"]:
+        from oda_desktop.files import diff_worker
+
+        return diff_worker.main(words[2:])
     if words[:1] == [local_server.BUNDLE_FLAG]:
         local_server.serve()
 

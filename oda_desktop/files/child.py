@@ -1,6 +1,7 @@
 """Reading the output of one of Oda's own child processes, within a time limit."""
 
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Generator, Sequence
@@ -13,8 +14,16 @@ from oda_desktop.cancellation import Cancellation
 # On Windows, a console program that a window starts would open a console of its own.
 NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 PIECE_BYTES = 256 * 1024
+WORKER_FLAG = "--worker"
 
 _COMPLAINT_BYTES = 2000
+
+
+def worker_command(module: str) -> list[str]:
+    """Runs a module of this package. A bundle has no `python -m`, so it takes a flag instead."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable, WORKER_FLAG, module]
+    return [sys.executable, "-P", "-m", f"{__package__}.{module}"]
 
 
 @dataclass

@@ -1,10 +1,14 @@
 """Line diffs, exact to the byte, and applying them."""
 
 import re
+import subprocess
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from oda_desktop.files.child import NO_CONSOLE, worker_command
 from oda_desktop.files.text import LF, split_lines
 
 KEPT, REMOVED, ADDED = b" ", b"-", b"+"
@@ -13,6 +17,7 @@ KEPT, REMOVED, ADDED = b" ", b"-", b"+"
 _HEADER = re.compile(rb"\n@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@.*")
 _BLOCK = 16_384
 _FEW_EDITS = 10
+_MOST_BYTES_HERE = 10_000_000
 # Equal lines left around the changed stretch, for context and for the diff to slide hunks in.
 _MARGIN_LINES = 100
 
@@ -88,12 +93,31 @@ def diff(old: bytes, new: bytes) -> Patch:
 
 
 def _diff_between(old: bytes, new: bytes, head: int, tail: int) -> Patch:
+    parts = old[head : len(old) - tail], new[head : len(new) - tail], old.count(LF, 0, head)
+    # pygit2 holds up every other thread, and the main one may be drawing the window.
+    is_worker = threading.current_thread() is not threading.main_thread()
+    if is_worker and len(parts[0]) + len(parts[1]) > _MOST_BYTES_HERE:
+        with suppress(OSError, subprocess.CalledProcessError):  # A stall beats a failed step.
+            return _diff_in_child(*parts)
+    return diff_here(*parts)
+
+
+def _diff_in_child(old: bytes, new: bytes, skipped: int) -> Patch:
+    command = [*worker_command("diff_worker"), str(len(old)), str(skipped)]
+    printed = subprocess.check_output(
+        command, input=old + new, stderr=subprocess.DEVNULL, creationflags=NO_CONSOLE
+    )
+    counts, _, text = printed.partition(LF)
+    added, removed = map(int, counts.split())
+    return Patch(text, added, removed)
+
+
+def diff_here(old: bytes, new: bytes, skipped: int) -> Patch:
+    """Of two different texts that follow `skipped` lines."""
     import pygit2  # Slow to import, and not needed for the first paint.
 
     # The patch points into these buffers, so they must outlive it.
-    old_part, new_part = old[head : len(old) - tail], new[head : len(new) - tail]
-    patch = pygit2.Patch.create_from(old_part, new_part, flag=pygit2.enums.DiffOption.FORCE_TEXT)
-    skipped = old.count(LF, 0, head)
+    patch = pygit2.Patch.create_from(old, new, flag=pygit2.enums.DiffOption.FORCE_TEXT)
 
     def renumbered(header: re.Match[bytes]) -> bytes:
         old_line, new_line = int(header[1]) + skipped, int(header[3]) + skipped

@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import sys
 from collections.abc import Collection, Generator
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,13 +11,11 @@ from typing import Any
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.errors import FileError
-from oda_desktop.files.child import Child
+from oda_desktop.files.child import Child, worker_command
 from oda_desktop.files.disk import open_regular
 from oda_desktop.files.pictures import Prepared
 
 SECONDS = 30
-BUNDLE_FLAG = "--pdf-worker"
-"""A bundle has no `python -m`: given this first, it must run `pdf_worker.main` on the rest."""
 DAMAGED = "the PDF is damaged — get another copy, or print it to a new PDF"
 
 
@@ -50,9 +47,7 @@ def read_pages(
     path: Path, first: int, count: int, accepted: Collection[str], cancellation: Cancellation
 ) -> Generator[Page, None, None]:
     """Pages from `first`, counted from 1. One that ends the child process is the last."""
-    frozen = getattr(sys, "frozen", False)
-    start = [BUNDLE_FLAG] if frozen else ["-P", "-m", "oda_desktop.files.pdf_worker"]
-    command = [sys.executable, *start, str(first), str(count), *accepted]
+    command = [*worker_command("pdf_worker"), str(first), str(count), *accepted]
     total, number = None, first
     with open_regular(path) as file:
         child = Child(command, SECONDS, cancellation, stdin=file)

@@ -85,7 +85,7 @@ def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
             continue
         first, final = steps[0].entry, steps[-1].entry
         moving = final if final.after is None else first if first.before is None else None
-        moved = _other_end(record, moving) if moving else None
+        moved = _far_end(record, moving, stretch) if moving else None
         # A move changes no line, though it is recorded as a deletion and a creation.
         edits = [step.entry for step in steps if not (moved and _other_end(record, step.entry))]
         added, removed = sum(edit.added for edit in edits), sum(edit.removed for edit in edits)
@@ -152,8 +152,23 @@ def revert_hunk(
     return result
 
 
-def _other_end(record: Record, entry: Entry) -> Path | None:
-    return next((e.path for e in record.log.of_item(entry.item_id) if e.path != entry.path), None)
+def _other_end(record: Record, entry: Entry) -> Entry | None:
+    """If the entry is half of a move."""
+    return next((e for e in record.log.of_item(entry.item_id) if e.path != entry.path), None)
+
+
+def _far_end(record: Record, entry: Entry, stretch: Stretch | None) -> Path | None:
+    """Follows a removed file forwards, or a created one back, through any number of moves."""
+    while other := _other_end(record, entry):
+        steps = [step.entry for step in _steps(record, other.path, stretch)[1]]
+        if entry.after is None:
+            onward = [step for step in steps if step.id > other.id and step.after is None][:1]
+        else:
+            onward = [step for step in steps if step.id < other.id and step.before is None][-1:]
+        if not onward:
+            return other.path
+        (entry,) = onward
+    return None
 
 
 def _steps(record: Record, path: Path, stretch: Stretch | None) -> tuple[History, list[Transition]]:

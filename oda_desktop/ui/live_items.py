@@ -1,7 +1,7 @@
 """A chat's items as the window knows them, kept current by the chat's events."""
 
 import time
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict, deque
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -35,6 +35,7 @@ class LiveItems(QObject):
         self._finished: OrderedDict[int, Item] = OrderedDict()
         self._parents: dict[int, int] = {}
         self._pieces: dict[tuple[int, bool], list[str]] = defaultdict(list)
+        self._prepared: deque[list[Item]] = deque()
         self._batch = delayed(self, _BATCH_MS, self.flush)
 
     @property
@@ -65,6 +66,11 @@ class LiveItems(QObject):
         """On a worker: the items that show first, for `reload`."""
         return [self._chat.item(item_id) for item_id in self._chat.item_ids()[-_READ_AHEAD:]]
 
+    def prepare_for(self, event: events.Event) -> None:
+        """On the thread that emits it, since a card with thousands of files is slow to decode."""
+        if isinstance(event, events.VersionChanged):
+            self._prepared.append(self.read_ahead())
+
     def reload(self, read_ahead: list[Item]) -> None:
         for item in read_ahead:
             if item.id not in self._finished:
@@ -81,7 +87,7 @@ class LiveItems(QObject):
         self.flush()
         match event:
             case events.VersionChanged():
-                self.reload([])
+                self.reload(self._prepared.popleft())
             case events.ItemAdded(item, helper_of):
                 self._add(item, helper_of)
             case events.ItemChanged(item):

@@ -38,9 +38,9 @@ class Monitor(QObject):
             self._refresh.start()
 
     def _watch(self) -> None:
-        session = self._session
-        session.workers.run(
-            self, session.chat.recorded_paths, self._watcher.watch, _ignore, key="paths"
+        chat, watcher = self._session.chat, self._watcher
+        self._session.workers.run(
+            self, lambda: watcher.watch(chat.recorded_paths()), None, _ignore, in_order=True
         )
 
     def _check(self, paths: set[Path]) -> None:

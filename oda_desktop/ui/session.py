@@ -212,6 +212,7 @@ class Session(QObject):
 
     def _receive(self, event: events.Event) -> None:
         """On any thread. A signal for each token of a fast reply would swamp the UI thread."""
+        self.items.prepare_for(event)
         self._events.append(event)
         if not self._is_signalled:
             self._is_signalled = True

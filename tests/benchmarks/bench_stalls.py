@@ -72,6 +72,11 @@ def bench_large_steps(scratch):
         yield run("an edit in 100,000 lines", ui.edit("code.py", "# Top", "# New top"))
         yield from review(window, "its comparison")
 
+        (folder / "huge.py").write_text(source_text(20_000_000))
+        scattered = ui.edit("huge.py", ", 999)", ", 1000)", replace_all=True)
+        yield run("replacing here and there in 20 MB", scattered)
+        yield from review(window, "its comparison")
+
         (folder / "line.json").write_text(f'[{"1, " * 3_000_000}"old"]')
         yield run("an edit in one line of 9 MB", ui.edit("line.json", "old", "new"))
         yield from review(window, "its comparison")

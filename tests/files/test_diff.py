@@ -1,7 +1,12 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oda_desktop.files import diff as diffing
 from oda_desktop.files.diff import diff, edited
 from oda_desktop.files.text import count_lines
 from tests.support.seeded import QUICK
@@ -34,3 +39,17 @@ def test_a_patch_leads_from_either_text_to_the_other(old, new, start, end):
 )
 def test_endings_and_the_final_newline_show(old, new, text):
     assert diff(old, new).text == text
+
+
+@pytest.mark.parametrize("has_python", [True, False])
+def test_a_worker_thread_leaves_a_large_diff_to_another_process(monkeypatch, has_python):
+    lines = b"".join(b"%d\r\n" % n for n in range(20_000))
+    old, new = lines + b"end", lines.replace(b"15000", b"x").replace(b"19990", b"\xff")
+    expected, here = diff(old, new), Mock(wraps=diffing.diff_here)
+    monkeypatch.setattr(diffing, "_MOST_BYTES_HERE", 1000)
+    monkeypatch.setattr(diffing, "diff_here", here)
+    if not has_python:
+        monkeypatch.setattr(sys, "executable", "/no/such/python")
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(diff, old, new).result() == expected
+    assert here.called != has_python

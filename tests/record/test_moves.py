@@ -221,3 +221,15 @@ def test_the_summary_tells_a_move_and_counts_only_the_lines_edited(chat, folder,
         ("a.txt", "b.txt", 0, 0),
         ("b.txt", "a.txt", 1, 1),
     ]
+
+
+def test_the_summary_follows_a_file_through_several_moves(chat, folder, path):
+    def moves():
+        return [(file.path.name, file.moved and file.moved.name) for file in chat.changed_files()]
+
+    turn(chat, ("new.txt", None, "new"))
+    for old, new in ("a.txt", "b.txt"), ("b.txt", "c.txt"), ("new.txt", "newer.txt"):
+        move(chat, old, new)
+    assert moves() == [("a.txt", "c.txt"), ("c.txt", "a.txt"), ("newer.txt", None)]
+    done(chat.call("delete", file_path="c.txt"))
+    assert moves() == [("a.txt", None), ("newer.txt", None)]

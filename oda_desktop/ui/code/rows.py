@@ -31,6 +31,7 @@ class Band:
     on_action: Callable[[], object] | None = None
     hidden: Callable[[], list["Row"]] | None = None
     """For a fold, the rows that take its place when it is clicked."""
+    hidden_count: int = 0
     starts_hunk: bool = False
 
 
@@ -78,7 +79,8 @@ def comparison_rows(
 
     def fold(old_start: int, new_start: int, count: int) -> list[Row]:
         hidden = partial(unchanged, old_start, new_start, count)
-        return [Band(f"⋯  {counted(count, 'unchanged line')}", hidden=hidden)] if count else []
+        text = f"⋯  {counted(count, 'unchanged line')}"
+        return [Band(text, hidden=hidden, hidden_count=count)] if count else []
 
     rows: list[Row] = []
     old_at = new_at = 0

@@ -13,6 +13,8 @@ from oda_desktop.ui.code.canvas import CodeCanvas
 from oda_desktop.ui.code.rows import Band, Row
 from oda_desktop.ui.prose import MOST_MARKS
 
+_UNFOLDED_AT_ONCE = 10_000
+
 Place = tuple[int, int]
 """A row, and a position in its text."""
 
@@ -43,11 +45,24 @@ class CodeView(CodeCanvas):
 
     def unfold(self, index: int | None = None) -> None:
         """One fold, or all of them."""
-        rows: list[Row] = []
-        for at, row in enumerate(self.rows):
-            opens = isinstance(row, Band) and index in (None, at) and row.hidden
-            rows += opens() if opens else [row]
-        self.show_rows(rows, keep_position=True)
+        folded = self.rows
+        chosen = folded if index is None else folded[index : index + 1]
+        folds = {row: row.hidden for row in chosen if isinstance(row, Band) and row.hidden}
+
+        def unfolded() -> list[Row]:
+            rows: list[Row] = []
+            for row in folded:
+                rows += folds[row]() if isinstance(row, Band) and row in folds else [row]
+            return rows
+
+        def show(rows: list[Row]) -> None:
+            if self.rows is folded:
+                self.show_rows(rows, keep_position=True)
+
+        if sum(fold.hidden_count for fold in folds) > _UNFOLDED_AT_ONCE:
+            self._workers.run(self, unfolded, show, key="unfold")
+        else:
+            show(unfolded())
 
     def selected_part(self, index: int, side: int) -> tuple[int, int] | None:
         first, last = sorted((self._anchor, self._caret))

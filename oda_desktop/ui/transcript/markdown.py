@@ -1,5 +1,6 @@
 """A reply's Markdown as prose and code blocks, cheap to extend while it streams."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer, Signal
@@ -19,7 +20,8 @@ from oda_desktop.ui.workers import Workers, delayed
 SPACING = 10
 _TALLEST_CODE = 60
 _RECOLOUR_MS = 300
-_ADDED_AT_ONCE_CHARS = 1500
+_ADDED_CHARS = 1500
+_ADDED_LINES = re.compile(r"(?:.+\n?|\n){1,24}")
 
 
 def copy_button(text: Callable[[], str]) -> QPushButton:
@@ -72,18 +74,21 @@ class MarkdownView(QWidget):
 
     grown = Signal()
 
-    def __init__(self, workers: Workers, pages: Pages, number: int = -1) -> None:
+    def __init__(self, workers: Workers, pages: Pages, number: int = -1, more: str = "") -> None:
+        """`more` is text that follows the pages, for the last of them."""
         super().__init__()
-        self.text = pages.text
+        self.text = pages.text + more
         """All of the reply."""
         self._workers, self._pages = workers, pages
         self._shown: list[tuple[Segment, Prose | CodeBlock]] = []
         self._in_open_fence = False
         self._column = column(spacing=SPACING)
         self.setLayout(self._column)
-        self._shown_chars = len(self.text)
+        self._shown_chars = len(pages.text)
         self._more = delayed(self, 1, self._catch_up)
         self._show(0, pages.all[number])
+        if more:
+            self._more.start()
 
     def append(self, piece: str) -> None:
         """For the last page."""
@@ -97,8 +102,10 @@ class MarkdownView(QWidget):
 
     def _catch_up(self) -> None:
         """Text that comes faster than it can be laid out is shown a part at a time."""
-        if piece := self.text[self._shown_chars : self._shown_chars + _ADDED_AT_ONCE_CHARS]:
-            self._extend(piece)
+        if found := _ADDED_LINES.match(
+            self.text, self._shown_chars, self._shown_chars + _ADDED_CHARS
+        ):
+            self._extend(found[0])
             if self._shown_chars < len(self.text):
                 self._more.start()
             self.grown.emit()

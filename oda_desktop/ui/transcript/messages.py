@@ -116,7 +116,8 @@ class ReplyRow(QWidget):
         self._id, self._around = reply.id, around
         self._is_last = number == len(pages.closed)
         self._reasoning: _Foldable | None = None
-        self.markdown = MarkdownView(around.workers, pages, number)
+        more = reply.text[len(pages.text) :] if self._is_last else ""
+        self.markdown = MarkdownView(around.workers, pages, number, more)
         self._copy = copy_button(lambda: self.markdown.text)
         self._copy.hide()
         margins = (2, SPACING if number else 8, 2, 4 if self._is_last else 0)
@@ -124,8 +125,6 @@ class ReplyRow(QWidget):
         self.setLayout(self._column)
         if number == 0:
             self.append(reply.reasoning, is_reasoning=True)
-        if self._is_last:
-            self.append(reply.text[len(pages.text) :], is_reasoning=False)
 
     def append(self, piece: str, is_reasoning: bool) -> None:
         if not is_reasoning:
