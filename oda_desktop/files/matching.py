@@ -87,14 +87,18 @@ def _exact_spans(data: bytes, old: bytes, overlap: bool) -> Iterator[Span]:
 def replace_all(data: bytes, old: bytes, new: bytes) -> tuple[bytes, int]:
     """Replace from left to right, fitting line endings. Returns the number of matches too."""
     if not has_crlf(data):
-        return data.replace(old, with_endings(new, LF) if LF in data else new), data.count(old)
+        return _replaced(data, old, with_endings(new, LF) if LF in data else new)
     if LF not in old and LF not in new:
-        return data.replace(old, new), data.count(old)
+        return _replaced(data, old, new)
     if _all_crlf(data):
-        old = with_endings(old, CRLF)
-        return data.replace(old, with_endings(new, CRLF)), data.count(old)
+        return _replaced(data, with_endings(old, CRLF), with_endings(new, CRLF))
     spans = list(find_spans(data, old, any_ending=True, overlap=False))
     return replace_spans(data, spans, new, fit_endings=True), len(spans)
+
+
+def _replaced(data: bytes, old: bytes, new: bytes) -> tuple[bytes, int]:
+    result, growth = data.replace(old, new), len(new) - len(old)
+    return result, (len(result) - len(data)) // growth if growth else data.count(old)
 
 
 def replace_spans(data: bytes, spans: Iterable[Span], new: bytes, *, fit_endings: bool) -> bytes:

@@ -1,6 +1,7 @@
 """The `edit` tool: replace literal text, once or everywhere."""
 
 from oda_desktop.errors import Refusal
+from oda_desktop.files.disk import MAX_EDITED_BYTES
 from oda_desktop.files.matching import find_matches, replace_all, replace_spans
 from oda_desktop.files.text import LF, with_endings
 from oda_desktop.tools.changing import Needs, change_text, line_ending_hint, require_editable_size
@@ -31,8 +32,10 @@ def edit(context: Context, arguments: EditArguments) -> Outcome:
         if text is None:
             raise target.refusal("edit", "the file does not exist — use write to create it")
         if arguments.replace_all:
-            most = with_endings(text, LF).count(with_endings(old, LF)) if len(new) > len(old) else 0
-            require_editable_size(len(text) + most * (len(new) - len(old)))
+            # Counting takes a pass of its own, so only where the result could be too large.
+            if len(new) > len(old) and 2 * len(text) * len(new) // len(old) > MAX_EDITED_BYTES:
+                most = with_endings(text, LF).count(with_endings(old, LF))
+                require_editable_size(len(text) + most * (len(new) - len(old)))
             result, replaced = replace_all(text, old, new)
         else:
             matches = find_matches(text, old, any_ending=True)

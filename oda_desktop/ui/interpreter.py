@@ -8,7 +8,7 @@ _MODULES_AT_A_TIME = 20
 
 def favour_the_window() -> None:
     # The UI thread waits this long for a busy worker, each time that it comes back from Qt.
-    sys.setswitchinterval(0.0001)
+    sys.setswitchinterval(0.00002)
     # A full collection holds up every thread, and large comparisons would set off several.
     gc.set_threshold(2000, 10, 100)
     frozen_at = 0

@@ -1,5 +1,7 @@
 """A chat as the window holds it: its running turn and what waits to be sent."""
 
+import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from oda_desktop.chat.turn import TurnResult
 
 _SAVE_MS = 300
+_BEHIND_SECONDS = 0.003
+_MOST_WAIT_SECONDS = 0.1
 
 
 def draft_of(prompt: Prompt) -> Draft:
@@ -63,7 +67,9 @@ class Session(QObject):
         self._when_idle: list[Callable[[], object]] = []
         self._save_soon = delayed(self, _SAVE_MS, self.save)
         self._events: deque[events.Event] = deque()
-        self._is_signalled = False
+        self._is_signalled, self._signalled_at = False, 0.0
+        self._caught_up = threading.Event()
+        self._when_drawn = delayed(self, 0, self._caught_up.set)
         self._events_waiting.connect(self._handle_waiting, Qt.ConnectionType.QueuedConnection)
         self._unsubscribe = chat.subscribe(self._receive)
 
@@ -173,6 +179,7 @@ class Session(QObject):
         if not self._closed:
             self._closed = True
             self._unsubscribe()
+            self._caught_up.set()
             self.blockSignals(True)
             self.items.blockSignals(True)
             self.chat.stop()
@@ -215,13 +222,20 @@ class Session(QObject):
         self.items.prepare_for(event)
         self._events.append(event)
         if not self._is_signalled:
-            self._is_signalled = True
+            self._is_signalled, self._signalled_at = True, time.monotonic()
+            self._caught_up.clear()
             self._events_waiting.emit()
+        # Drawing takes several times as long while this thread wants the interpreter too.
+        is_behind = time.monotonic() - self._signalled_at > _BEHIND_SECONDS
+        is_worker = threading.current_thread() is not threading.main_thread()
+        if is_worker and (is_behind or isinstance(event, events.VersionChanged)):
+            self._caught_up.wait(_MOST_WAIT_SECONDS)
 
     def _handle_waiting(self) -> None:
         self._is_signalled = False
         for _ in range(len(self._events)):
             self._handle(self._events.popleft())
+        self._when_drawn.start()
 
     def _handle(self, event: events.Event) -> None:
         if self._closed:

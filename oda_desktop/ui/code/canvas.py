@@ -1,6 +1,7 @@
 """Painting rows of code: excerpts, output and diffs of any length."""
 
 import re
+import threading
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer
@@ -17,6 +18,9 @@ from oda_desktop.ui.workers import Workers
 
 _BAR_WIDTH = 11
 _CACHED_LINES = 600
+_FREED_AT_ONCE = 20_000
+# Several busy threads would leave the UI thread few turns at the interpreter.
+_colouring = threading.Lock()
 
 
 class CodeCanvas(VirtualScrollArea):
@@ -42,7 +46,7 @@ class CodeCanvas(VirtualScrollArea):
         self.show_rows([])
 
     def show_rows(self, rows: list[Row], *, keep_position: bool = False) -> None:
-        self.rows = rows
+        old, self.rows = self.rows[:], rows
         self._font = code_font()
         metrics = QFontMetricsF(self._font)
         self._advance = metrics.horizontalAdvance("0")
@@ -55,6 +59,8 @@ class CodeCanvas(VirtualScrollArea):
         self._typeset.clear()
         self.reset(len(rows), self._line_height, keep_position=keep_position)
         self.updateGeometry()
+        if len(old) > _FREED_AT_ONCE:
+            QTimer.singleShot(0, self, partial(self._workers.run, self, partial(_free, old)))
 
     def replace_tail(self, first: int, rows: list[Row]) -> None:
         """Rows from `first` on have changed, as while text streams in."""
@@ -220,6 +226,15 @@ class CodeCanvas(VirtualScrollArea):
             self._typeset.clear()
             self.viewport().update()
 
+        def colour() -> list[list[list[Span]]]:
+            with _colouring:
+                return [source.colour(chunk) for source, chunk in wanted]
+
         if wanted:
-            work = partial(self._workers.run, self, lambda: [s.colour(n) for s, n in wanted], show)
-            QTimer.singleShot(0, self, work)
+            QTimer.singleShot(0, self, partial(self._workers.run, self, colour, show))
+
+
+def _free(rows: list[Row]) -> None:
+    """A part at a time, since freeing holds up every thread."""
+    while rows:
+        del rows[-_FREED_AT_ONCE:]

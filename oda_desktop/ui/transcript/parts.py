@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
@@ -10,7 +12,7 @@ from oda_desktop.chat.items import CommandChanges
 from oda_desktop.chat.versions import Fork
 from oda_desktop.files.paths import shown_path
 from oda_desktop.record.review import ChangedFile
-from oda_desktop.ui.code.rows import plain_rows
+from oda_desktop.ui.code.rows import Row, plain_rows
 from oda_desktop.ui.code.source import Source
 from oda_desktop.ui.code.view import CodeView
 from oda_desktop.ui.session import Session
@@ -31,7 +33,10 @@ from oda_desktop.ui.widgets import (
 )
 from oda_desktop.ui.workers import Workers
 
+T = TypeVar("T")
+
 TALLEST_LINES = 22
+_LISTED_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -59,15 +64,25 @@ def text_view(workers: Workers, name: str, text: str, tallest: int = TALLEST_LIN
     return view
 
 
-def list_view(workers: Workers, name: str, lines: Sequence[str]) -> CodeView:
-    return text_view(workers, name, "\n".join(map(one_line, lines)), tallest=6)
+def list_view(
+    workers: Workers, name: str, things: Sequence[T], describe: Callable[[T], str]
+) -> CodeView:
+    def rows(listed: Sequence[T]) -> list[Row]:
+        return plain_rows(Source.of_text("\n".join(one_line(describe(each)) for each in listed)))
+
+    view = CodeView(workers, name, tallest=6)
+    view.show_rows(rows(things[:_LISTED_AT_ONCE]))
+    if len(things) > _LISTED_AT_ONCE:
+        workers.run(view, partial(rows, things), partial(view.show_rows, keep_position=True))
+    return view
 
 
 def command_changes(changes: CommandChanges, session: Session) -> list[Part]:
     parts: list[Part] = []
-    if names := [shown_path(path, session.chat.folder) for path in changes.paths]:
+    if changes.paths:
         text = "These files changed while a command ran, and those changes stay after a rewind:"
-        listing = list_view(session.workers, "Changed by commands", names)
+        name_of = partial(shown_path, folder=session.chat.folder)
+        listing = list_view(session.workers, "Changed by commands", changes.paths, name_of)
         parts += [
             label(text, "small", wrap=True),
             frame("code", column(listing, margins=(0, 6, 0, 6))),
@@ -92,7 +107,9 @@ class OutsideBadge(QLabel):
 
     def _applies(self) -> bool:
         outside = self._session.outside
-        return any(outside.get(file.path, 0) & ~file.outside for file in self._files)
+        return any(outside.values()) and any(
+            outside.get(file.path, 0) & ~file.outside for file in self._files
+        )
 
     def _refresh(self) -> None:
         self.setVisible(self._applies())

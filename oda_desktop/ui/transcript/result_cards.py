@@ -112,11 +112,12 @@ def restore_card(restore: Restore, around: Surroundings) -> QWidget:
 
 
 def _file_lines(group: str, files: list[FileResult], around: Surroundings) -> list[Part]:
-    named = [(around.name(file.path), file.reason) for file in files]
+    def described(file: FileResult) -> str:
+        return " — ".join(filter(None, (around.name(file.path), file.reason)))
+
     if len(files) > _LISTED_FILES:
-        return [
-            list_view(around.workers, group, [" — ".join(filter(None, pair)) for pair in named])
-        ]
+        return [list_view(around.workers, group, files, described)]
+    named = [(around.name(file.path), file.reason) for file in files]
     return [
         column(ElidedLabel(name), label(reason, "small", wrap=True), spacing=0)
         if reason
