@@ -95,7 +95,7 @@ class Rewinding:
         state = self._state
         with self._alone():
             goal, wanted = self._switch_goal(version_id), int(version_id)
-            if files and plan_restore(state.record, goal, try_merges=False).files:
+            if files and plan_restore(state.record, goal, to_show=False).files:
                 work = self._work(goal, restore_anyway, keep_mine)
                 return self._restore(RestoreKind.SWITCH, work, lambda: wanted)
             self._enter(wanted, state.close_turn(), with_files=files)

@@ -23,6 +23,8 @@ class Change:
     cause: Cause = Cause.STEP
     patch: Patch | None = None
     target: Entry | None = None
+    last: Entry | None = None
+    """The file's last entry, if the caller has looked it up under the writer's lock."""
     until: int | None = None
     outside: int = 0
     """The outside changes that a restore or a merge brings back."""
@@ -47,7 +49,7 @@ class Draft:
 
 
 def draft(change: Change, log: Log, copies: Copies, limits: Limits, workspace: Path) -> Draft:
-    last = log.last(change.path)
+    last = change.last or log.last(change.path)
     entry = _entry_for(change, last)
     if change.cause is not Cause.STEP:
         # What a restore overwrites is copied whatever the limits. So is content that it

@@ -1,12 +1,13 @@
 """Planning a restore: what would happen to each file. Changes nothing."""
 
 from collections.abc import Set
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 
 from oda_desktop.errors import FileError, reason_for
-from oda_desktop.files.disk import MAX_EDITED_BYTES, Snapshot, current_digest, take_snapshot
+from oda_desktop.files.disk import MAX_EDITED_BYTES, MIB, Snapshot, current_digest, take_snapshot
 from oda_desktop.files.merge import Conflict
 from oda_desktop.record.folders import files_to_clear, is_odas_folder
 from oda_desktop.record.history import History
@@ -16,6 +17,7 @@ from oda_desktop.record.record import Record
 from oda_desktop.record.replacing import require_in_place
 
 CHANGED_OUTSIDE = "changed outside Oda"
+_KEPT_BYTES = 16 * MIB
 _BUILT_ON = "later changes build on these ones — revert those first, or rewind"
 
 
@@ -42,6 +44,7 @@ class PlannedFile:
     standing: Standing
     target: Entry
     """The entry whose "before" is to be put back."""
+    last: Entry
     reason: str = ""
     digest: str | None = None
     """The content that this was planned for, which is all that a choice covers."""
@@ -55,13 +58,17 @@ class PlannedFile:
     """Whether its place holds a folder that Oda's steps filled."""
     in_the_way: frozenset[Path] = frozenset()
     """What must be deleted first: that folder's files, or a file where its own folder was."""
+    seen: Snapshot | None = field(default=None, compare=False, repr=False)
+    """A small file as it was read, for a restore that follows at once."""
 
     @property
     def deletes(self) -> bool:
         return self.target.before is None
 
     def snapshot(self, max_bytes: int = MAX_EDITED_BYTES) -> Snapshot:
-        return Snapshot() if self.replaces_folder else take_snapshot(self.path, max_bytes)
+        if self.replaces_folder:
+            return Snapshot()
+        return self.seen or take_snapshot(self.path, max_bytes)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -88,23 +95,25 @@ class Plan:
         return [file for file in self.files if file.standing is standing]
 
 
-def plan_restore(record: Record, goal: Goal, *, try_merges: bool = True) -> Plan:
-    """`try_merges` finds out for which files Keep my changes can be offered."""
+def plan_restore(record: Record, goal: Goal, *, to_show: bool = True) -> Plan:
+    """A plan `to_show` says where Keep my changes can be offered; any other is to run at once."""
     with record.journal.locked():
         routes = routes_since(record.log, goal.position)
         moved = {place for route in routes for place in route.places}
         files = []
-        for target, last in _ends(record.log, goal, routes):
+        ends = _ends(record.log, goal, routes)
+        most_kept = 0 if to_show else _KEPT_BYTES // max(len(ends), 1)
+        for target, last in ends:
             if goal.until is not None and target.id > goal.until:
                 continue
-            file = _look_at(record.log, target, last, goal)
+            file = _look_at(record.log, target, last, goal, most_kept)
             if file and file.keeps_later_steps:
                 file = _with_later_steps(record, file, goal, file.path in moved)
             if file:
                 files.append(file)
         files = _along_routes(_with_obstacles(record.log, files), routes)
         for number, file in enumerate(files):
-            if try_merges and file.standing is Standing.CHANGED_OUTSIDE:
+            if to_show and file.standing is Standing.CHANGED_OUTSIDE:
                 files[number] = replace(file, can_keep_mine=can_merge(record, file, goal))
     return Plan(goal, files)
 
@@ -116,17 +125,20 @@ def held_back(file: PlannedFile, not_put_back: Set[Path]) -> str | None:
     return None
 
 
-def _judge(target: Entry, last: Entry, digest: str | None, until: int | None) -> PlannedFile | None:
+def _judge(
+    target: Entry, last: Entry, until: int | None, digest: str | None, seen: Snapshot | None = None
+) -> PlannedFile | None:
     """The standing of a file that holds `digest`, or None if it is already back."""
-    path = target.path
     if digest == target.before:
         return None
+    standing, reason, later = Standing.RESTORABLE, "", False
     if target.no_copy:
-        return PlannedFile(path, Standing.UNRESTORABLE, target, target.no_copy, digest)
-    if last.outside_in(digest) & ~target.outside_before:
-        return PlannedFile(path, Standing.CHANGED_OUTSIDE, target, CHANGED_OUTSIDE, digest)
-    later = until is not None and last.id > until
-    return PlannedFile(path, Standing.RESTORABLE, target, "", digest, keeps_later_steps=later)
+        standing, reason = Standing.UNRESTORABLE, target.no_copy
+    elif last.outside_in(digest) & ~target.outside_before:
+        standing, reason = Standing.CHANGED_OUTSIDE, CHANGED_OUTSIDE
+    else:
+        later = until is not None and last.id > until
+    return PlannedFile(target.path, standing, target, last, reason, digest, later, seen=seen)
 
 
 def restored_content(
@@ -212,15 +224,18 @@ def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[Planned
     return list(planned.values())
 
 
-def _look_at(log: Log, target: Entry, last: Entry, goal: Goal) -> PlannedFile | None:
+def _look_at(
+    log: Log, target: Entry, last: Entry, goal: Goal, most_kept: int
+) -> PlannedFile | None:
     try:
         require_in_place(target.path)
-        try:
-            return _judge(target, last, current_digest(target.path), goal.until)
-        except FileError:
-            if not is_odas_folder(log, target.path):
-                raise
-        file = _judge(target, last, None, goal.until)
-        return file and replace(file, replaces_folder=True)
+        if most_kept:
+            with suppress(FileError):  # It is larger, or no regular file.
+                seen = take_snapshot(target.path, most_kept)
+                return _judge(target, last, goal.until, seen.digest, seen)
+        if is_odas_folder(log, target.path):
+            file = _judge(target, last, goal.until, None)
+            return file and replace(file, replaces_folder=True)
+        return _judge(target, last, goal.until, current_digest(target.path))
     except (OSError, FileError) as error:
-        return PlannedFile(target.path, Standing.UNRESTORABLE, target, reason_for(error))
+        return PlannedFile(target.path, Standing.UNRESTORABLE, target, last, reason_for(error))

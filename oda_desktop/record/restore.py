@@ -104,7 +104,7 @@ class _Restore:
 
     def run(self) -> Result:
         files = []
-        for file in plan_restore(self._record, self._goal, try_merges=False).files:
+        for file in plan_restore(self._record, self._goal, to_show=False).files:
             if reason := _why_skip(file, self._choices):
                 self._skip(file, reason)
             elif self._holds_up_its_route(file):
@@ -197,6 +197,7 @@ class _Restore:
             self._item_id,
             cause,
             target=file.target,
+            last=file.last,
             until=goal.until,
             outside=outside,
             attributes=record.log.attributes(file.target) if another_file else None,
