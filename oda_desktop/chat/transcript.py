@@ -99,14 +99,16 @@ class Transcript:
 
     def reading(self, path: Path) -> Reading | None:
         """What was read before the history was summarised no longer counts."""
-        forgotten = max(self.ids(Compaction), default=0)
         sql = (
-            "SELECT digest, unread FROM reads WHERE version_id = ? AND item_id < ? AND path = ?"
-            " AND item_id > ? ORDER BY item_id DESC LIMIT 1"
+            "SELECT item_id, digest, unread FROM reads"
+            " WHERE version_id = ? AND item_id < ? AND path = ? ORDER BY item_id DESC LIMIT 1"
         )
         for span in reversed(self.spans):
-            if row := self._database.row(sql, (*span, os.fsencode(path), forgotten)):
-                return Reading(row[0], tuple((start, end) for start, end in json.loads(row[1])))
+            if row := self._database.row(sql, (*span, os.fsencode(path))):
+                item_id, digest, unread = row
+                if item_id <= max(self.ids(Compaction), default=0):
+                    return None
+                return Reading(digest, tuple((start, end) for start, end in json.loads(unread)))
         return None
 
     def finish_step(self, step: Item, readings: dict[Path, Reading]) -> None:

@@ -1,6 +1,7 @@
 """One spelling for each file: its real path."""
 
 import os
+import stat
 import sys
 import unicodedata
 from pathlib import Path
@@ -10,7 +11,10 @@ from oda_desktop.errors import OdaError
 
 def real_path(path: str | Path) -> Path:
     """Links resolved, and each name as the disk spells it, even where it ignores case."""
-    resolved = Path(os.path.realpath(path))
+    if isinstance(path, Path) and resolves_to_itself(path):
+        resolved = path
+    else:
+        resolved = Path(os.path.realpath(path))
     folder = resolved.anchor
     for name in resolved.parts[1:]:
         folder += _stored_name(folder, name) + os.sep
@@ -27,12 +31,28 @@ def existing_folder(folder: str | Path) -> Path:
     return real_path(path)
 
 
-def resolves_to_itself(path: Path) -> bool:
-    """Whether a path that was once real still is."""
+def resolves_to_itself(path: Path, linkless: set[str] | None = None) -> bool:
+    """Whether a path that was once real still is.
+
+    Files that are checked together can share `linkless`, so that a folder is looked at once.
+    """
     name = os.fspath(path)
     if sys.platform == "win32":  # Junctions and mapped drives lead elsewhere too.
         return os.path.realpath(name) == name
-    return os.path.abspath(name) == name and not _has_link(name)
+    # Unlike `realpath`, `abspath` keeps two slashes at the start.
+    if os.path.abspath(name) != name or name.startswith("//"):
+        return False
+    # This costs a third of `realpath`, and a restore asks three times for each file.
+    linkless, checked = set() if linkless is None else linkless, []
+    while name and name not in linkless:
+        try:
+            if stat.S_ISLNK(os.lstat(name).st_mode):
+                return False
+        except OSError:
+            pass
+        checked.append(name := name.rpartition(os.sep)[0])
+    linkless.update(checked)
+    return True
 
 
 def is_within(path: Path, folder: Path) -> bool:
@@ -45,15 +65,6 @@ def shown_path(path: Path, folder: Path) -> str:
     if is_within(path, folder):
         return "/".join(path.parts[len(folder.parts) :]) or "."
     return str(path)
-
-
-def _has_link(name: str) -> bool:
-    """A third of the cost of `realpath`, and a restore asks three times for each file."""
-    while name:
-        if os.path.islink(name):
-            return True
-        name = name.rpartition(os.sep)[0]
-    return False
 
 
 def _stored_name(folder: str, name: str) -> str:

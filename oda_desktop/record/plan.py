@@ -101,12 +101,12 @@ def plan_restore(record: Record, goal: Goal, *, to_show: bool = True) -> Plan:
         routes = routes_since(record.log, goal.position)
         moved = {place for route in routes for place in route.places}
         files = []
-        ends = _ends(record.log, goal, routes)
+        ends, linkless = _ends(record.log, goal, routes), set[str]()
         most_kept = 0 if to_show else _KEPT_BYTES // max(len(ends), 1)
         for target, last in ends:
             if goal.until is not None and target.id > goal.until:
                 continue
-            file = _look_at(record.log, target, last, goal, most_kept)
+            file = _look_at(record.log, target, last, goal, most_kept, linkless)
             if file and file.keeps_later_steps:
                 file = _with_later_steps(record, file, goal, file.path in moved)
             if file:
@@ -225,10 +225,10 @@ def _along_routes(files: list[PlannedFile], routes: list[Route]) -> list[Planned
 
 
 def _look_at(
-    log: Log, target: Entry, last: Entry, goal: Goal, most_kept: int
+    log: Log, target: Entry, last: Entry, goal: Goal, most_kept: int, linkless: set[str]
 ) -> PlannedFile | None:
     try:
-        require_in_place(target.path)
+        require_in_place(target.path, linkless)
         if most_kept:
             with suppress(FileError):  # It is larger, or no regular file.
                 seen = take_snapshot(target.path, most_kept)

@@ -46,10 +46,10 @@ class Record:
         failures: Failures = {}
         with self.journal.locked():
             limits = Settings(self._database).get(Limits)
-            jobs = []
+            jobs, linkless = [], set[str]()
             for change in changes:
                 try:
-                    self._check_place(change)
+                    self._check_place(change, linkless)
                     kept = draft(change, self.log, self.copies, limits, self._folder)
                     jobs.append(_Job(change, Replacement.of(change.path), kept))
                 except (OSError, FileError) as error:
@@ -89,13 +89,13 @@ class Record:
             self.log.mark_boundary()
         self._database.release_space()
 
-    def _check_place(self, change: Change) -> None:
+    def _check_place(self, change: Change, linkless: set[str]) -> None:
         require_unprotected(change.path, self.data_folder)
         attributes = change.before.attributes
         # The mode bits count too, because the superuser may write to anything.
         if attributes and not (attributes.mode & 0o222 and os.access(change.path, os.W_OK)):
             raise FileError("it is read-only — make it writable, then retry")
-        require_in_place(change.path)
+        require_in_place(change.path, linkless)
 
     def _write_ahead(self, jobs: list[_Job], failures: Failures) -> list[_Job]:
         """Returns the jobs whose entries are durable."""

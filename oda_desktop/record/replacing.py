@@ -24,8 +24,8 @@ class ChangedMeanwhile(FileError):
         super().__init__("it changed while Oda was working on it")
 
 
-def require_in_place(path: Path) -> None:
-    if not resolves_to_itself(path):
+def require_in_place(path: Path, linkless: set[str] | None = None) -> None:
+    if not resolves_to_itself(path, linkless):
         raise FileError("its path now leads through a symbolic link to another place")
 
 
@@ -83,16 +83,16 @@ def _freeing_later(swaps: list[Swap], threads: DiskThreads) -> Iterator[None]:
     """Freeing an old file's blocks takes most of a rename's time, unless the file is held."""
     replaced = [change for change, _ in swaps if change.before.data and change.after is not None]
     worth_a_thread = len(replaced) > 1 or any(len(c.before.data or b"") > MIB for c in replaced)
+    if sys.platform != "linux" or not worth_a_thread:
+        yield
+        return
     with ExitStack() as held:
-        if sys.platform == "linux" and worth_a_thread:
-            for change in replaced:
-                # Not opened for reading, which would bar the rename on some network disks.
-                with suppress(OSError):
-                    held.callback(os.close, os.open(change.path, os.O_PATH | os.O_NOFOLLOW))
-            yield
-            threads.tidy(held.pop_all().close)
-        else:
-            yield
+        for change in replaced:
+            # Not opened for reading, which would bar the rename on some network disks.
+            with suppress(OSError):
+                held.callback(os.close, os.open(change.path, os.O_PATH | os.O_NOFOLLOW))
+        yield
+        threads.tidy(held.pop_all().close)
 
 
 def _swap(change: Change, replacement: Replacement) -> None:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -81,26 +81,15 @@ class Database:
         with self.transaction() as connection:
             return connection.execute(sql, parameters).lastrowid or 0
 
-    @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, durable: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         """Every commit survives a crash of Oda; a durable one also survives a power cut."""
-        if held := self._current.connection:
-            yield held
-            return
-        with self._writer() as connection:
-            if durable:
-                connection.execute("PRAGMA synchronous = FULL")
-            try:
-                connection.execute("BEGIN IMMEDIATE")
-                with connection:
-                    yield connection
-            finally:
-                if durable:
-                    connection.execute(_USUAL_SYNC)
+        held = self._current.connection
+        return nullcontext(held) if held else self._writing(durable=durable)
 
     def release_space(self) -> None:
         """Give the pages of deleted rows back to the disk."""
-        with self._writer() as connection:
+        with self._writing() as connection:
+            # A script first commits the open transaction, inside which no checkpoint can run.
             connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
@@ -109,14 +98,20 @@ class Database:
             self._idle.pop().close()
 
     @contextmanager
-    def _writer(self) -> Iterator[sqlite3.Connection]:
+    def _writing(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
         try:
             with self._write_lock:
                 connection = self._current.connection = self._take()
                 try:
-                    yield connection
+                    if durable:
+                        connection.execute("PRAGMA synchronous = FULL")
+                    connection.execute("BEGIN IMMEDIATE")
+                    with connection:
+                        yield connection
                 finally:
                     self._current.connection = None
+                    if durable:
+                        connection.execute(_USUAL_SYNC)
                     self._idle.append(connection)
         except sqlite3.DatabaseError as error:
             self._raise_explained(error)

@@ -99,7 +99,8 @@ class Context:
             self.places.require_changeable(target.path)
             require_unprotected(target.path, self.record.data_folder)
             # A .git folder may itself be a link to a folder with another name.
-            require_unprotected(Path(os.path.normpath(target.named)), self.record.data_folder)
+            if target.named != target.path:
+                require_unprotected(Path(os.path.normpath(target.named)), self.record.data_folder)
 
     def require_approval(self, question: Question, refused: str) -> None:
         """`refused` begins the message that the model gets unless the user allows it."""

@@ -37,4 +37,6 @@ def test_a_path_resolves_to_itself_only_in_its_real_spelling(folder):
     (folder / "link").symlink_to("real")
     (folder / "loop").symlink_to("loop")
     names = ["real", "real/absent/a", "link", "link/a", "loop/a", "real/../real"]
-    assert [name for name in names if resolves_to_itself(folder / name)] == names[:2]
+    for linkless in None, set():
+        real = [name for name in names * 2 if resolves_to_itself(folder / name, linkless)]
+        assert real == names[:2] * 2
