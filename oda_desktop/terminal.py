@@ -26,6 +26,7 @@ from oda_desktop.tools.outcome import Decision
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _STOPPING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _POLL_SECONDS = 0.1
+_OUTPUT_LINES = 20
 
 
 def run(chat: Chat, prompt: str, model: Model) -> int:
@@ -133,6 +134,7 @@ class _Screen:
         parts = (f"[{step.status}]", step.title, step.subject, step.detail, counts)
         notes = list(step.remarks) if step.ok or step.command else step.text.split("\n")
         if step.command:
+            notes[:0] = _last_lines(step.command.output)
             paths = (shown_path(path, self._chat.folder) for path in step.command.changed)
             notes += (f"Changed while it ran, and no rewind undoes it: {path}" for path in paths)
             if not step.command.complete:
@@ -159,6 +161,12 @@ class _Screen:
             with open(os.devnull, "wb") as nowhere:
                 os.dup2(nowhere.fileno(), file.fileno())
             self._chat.stop()
+
+
+def _last_lines(output: str) -> list[str]:
+    lines = output.rstrip("\n").split("\n") if output.strip() else []
+    note = ["(Earlier output is on its card in the window.)"] * (len(lines) > _OUTPUT_LINES)
+    return [*note, *(f"| {line}" for line in lines[-_OUTPUT_LINES:])]
 
 
 def _forget_typed_ahead() -> None:

@@ -183,3 +183,9 @@ def test_without_a_display_the_window_points_to_oda_run(run, monkeypatch):
     status, _, err = run()
     assert status == 1
     assert "oda run --help" in err
+
+
+def test_the_end_of_a_commands_output_is_printed(run, folder, serve):
+    server = serve(OpenAIServer(Reply(calls=[call("shell", command="seq 30")]), "Done."))
+    _, out, _ = run(*run_words(folder, server, "--mode", "full"))
+    assert "in the window.)\n" + "".join(f"    | {n}\n" for n in range(11, 31)) + "Done." in out

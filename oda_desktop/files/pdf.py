@@ -39,8 +39,9 @@ class NoSuchPage(Exception):
 
 def is_pdf(name: str, start: bytes) -> bool:
     """Readers allow other bytes before the header, but a text may also just mention one."""
-    header = re.search(rb"%PDF-\d\.\d", start)
-    return header is not None and (header.start() == 0 or name.lower().endswith(".pdf"))
+    if name.lower().endswith(".pdf"):
+        return re.search(rb"%PDF-\d\.\d", start) is not None
+    return re.match(rb"%PDF-\d\.\d.*?\d\s+\d+\s+obj", start, re.DOTALL) is not None
 
 
 def read_pages(

@@ -1,13 +1,19 @@
 """The `grep` tool: lines that match a regular expression."""
 
+import codecs
 import os
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
-from itertools import islice
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 
 from pydantic import Field
 
+from oda_desktop.errors import FileError
+from oda_desktop.files.disk import MIB, open_regular
+from oda_desktop.files.text import without_ending
 from oda_desktop.phrases import counted, encodable
 from oda_desktop.tools.context import Context
 from oda_desktop.tools.outcome import Hit, Outcome
@@ -18,6 +24,11 @@ MAX_LINES = 250
 MAX_LINE_CHARS = 400
 
 _NOTES_BYTES = 300
+_CONTEXT_BYTES = 100
+_CUT_START, _CUT_END = "[... omitted start of long line] ", " [... omitted end of long line]"
+# Asked for columns, ripgrep holds all of a line's matches in memory.
+_LARGEST_WITH_COLUMNS = 16 * MIB
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _FORMAT = (
     *("--with-filename", "--line-number", "--no-heading", "--color=never", "--crlf"),
     *(f"--max-columns={MAX_LINE_CHARS}", "--max-columns-preview", f"--max-count={MAX_LINES + 1}"),
@@ -37,6 +48,11 @@ def grep(context: Context, arguments: GrepArguments) -> Outcome:
         found = sorted(islice(matching, MAX_LINES + 1), key=lambda hit: (hit.path, hit.line))
     if include and not found:
         include.explain_no_match()
+    found = [
+        hit
+        for path, hits in groupby(found, attrgetter("path"))
+        for hit in _around_matches(search, arguments.pattern, path, list(hits))
+    ]
 
     lines: list[str] = []
     room = context.result_bytes - _NOTES_BYTES
@@ -75,6 +91,28 @@ def _hits(search: Search, pattern: str, include: NamePattern | None) -> Generato
                 if path:
                     number, _, text = rest.removesuffix(b"\r").partition(b":")
                     yield Hit(path, int(number), _printable(text))
+
+
+def _around_matches(search: Search, pattern: str, path: Path, hits: list[Hit]) -> list[Hit]:
+    """ripgrep shows the start of a long line, wherever in it the match is."""
+    cut = {hit.line for hit in hits if hit.text.endswith(_CUT_END)}
+    if not cut:
+        return hits
+    texts = {}
+    arguments = [*_FORMAT, "--text", "--column", "--byte-offset", "--regexp", pattern]
+    with suppress(OSError, FileError), open_regular(path) as file:
+        # The offsets in a UTF-16 file are those of its text as UTF-8.
+        if path.stat().st_size > _LARGEST_WITH_COLUMNS or file.read(2) in _UTF_16_MARKS:
+            return hits
+        for _, rest in _records(search.output(path.parent, arguments, b"\n", path.name)):
+            line, column, offset = map(int, rest.split(b":", 3)[:3])
+            if line in cut and column > MAX_LINE_CHARS - _CONTEXT_BYTES:
+                file.seek(offset + column - _CONTEXT_BYTES)
+                part = file.readline(MAX_LINE_CHARS)
+                goes_on = not part.endswith(b"\n") and file.read(1) not in b"\r\n"
+                text = without_ending(part).decode("utf-8", "ignore").replace("\0", "\ufffd")
+                texts[line] = _CUT_START + text + _CUT_END * goes_on
+    return [replace(hit, text=texts.get(hit.line, hit.text)) for hit in hits]
 
 
 def _records(lines: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:

@@ -28,6 +28,8 @@ class ProcessTree:
     def __init__(self, command: str, folder: Path) -> None:
         """Its output and its errors both come through `shell.stdout`."""
         self._mark = uuid.uuid4().hex
+        # Looking into each process would take longer than most commands. Windows soon reuses ids.
+        self._older = set(psutil.pids() if sys.platform != "win32" else ())
         self.shell = subprocess.Popen(
             _shell_words(command),
             bufsize=0,
@@ -67,14 +69,19 @@ class ProcessTree:
         members: set[psutil.Process] = set()
         for pid in psutil.pids():
             with suppress(psutil.Error, OSError):
+                if pid in self._older and not known and not self._shares_session(pid):
+                    continue
                 process = psutil.Process(pid)
                 if process not in members and (process in known or self._belongs(process)):
                     members.add(process)
                     members.update(process.children(recursive=True))
         return set(filter(_is_alive, members))
 
+    def _shares_session(self, pid: int) -> bool:
+        return sys.platform != "win32" and os.getsid(pid) == self.shell.pid
+
     def _belongs(self, process: psutil.Process) -> bool:
-        if sys.platform != "win32" and os.getsid(process.pid) == self.shell.pid:
+        if self._shares_session(process.pid):
             return True
         if process.create_time() < self._root.create_time():
             return False

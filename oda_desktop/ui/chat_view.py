@@ -182,6 +182,9 @@ class ChatView(QSplitter):
             self.find_bar.dismiss()
         elif self._review and self._review.isVisible() and not self.session.running:
             self.toggle_review()
+        elif self.session.editing and not self.session.running:
+            if self.session.in_box == draft_of(self.session.editing):  # No typing is lost.
+                self.session.end_edit()
         else:
             self.session.stop()
 

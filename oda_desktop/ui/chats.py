@@ -46,6 +46,9 @@ class Chats(QObject):
         session = self.sessions.get(chat_id)
         return session is not None and session.running
 
+    def any_running(self) -> bool:
+        return any(session.running for session in self.sessions.values())
+
     def rename(self, chat_id: int) -> None:
         chat = self._oda.open_chat(chat_id)
 

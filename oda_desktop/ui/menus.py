@@ -59,7 +59,7 @@ class Menus:
         )
         add(menu, "Settings…", "Ctrl+,", window.open_settings)
         menu.addSeparator()
-        add(menu, "Quit", "Ctrl+Q", window.close)
+        add(menu, "Quit", "Ctrl+Q", window.quit)
 
         menu = bar.addMenu("&Edit")
         for name, method in (("Cut", "cut"), ("Copy", "copy"), ("Paste", "paste")):

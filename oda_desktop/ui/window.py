@@ -180,7 +180,19 @@ class MainWindow(QMainWindow):
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self._painted:
             self._sidebar.refresh()  # `oda run` may have added a chat.
 
+    def quit(self) -> None:
+        if self.chats.any_running():
+            text = "Quitting stops the turn. What it has changed so far stays, and can be rewound."
+            dialogs.confirm(self, "Oda is still working", text, "Stop and quit", self.close)
+        else:
+            self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        # Only the title bar's button asks: a signal or a log-out must not wait for an answer.
+        if event.spontaneous() and self.chats.any_running() and not _is_logging_out():
+            event.ignore()
+            self.quit()
+            return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.setValue(
             "sidebar_hidden", self._sidebar.isHidden() and not self._sidebar_gave_way
@@ -310,3 +322,8 @@ class MainWindow(QMainWindow):
             refresh_icons()
         if self.view:
             self.view.restyle()
+
+
+def _is_logging_out() -> bool:
+    application = QApplication.instance()
+    return isinstance(application, QApplication) and application.isSavingSession()

@@ -155,3 +155,8 @@ def test_stop_ends_the_reading_process(chat, folder):
     chat.stop()
     thread.join()
     assert (steps[0].status, workers()) == (Status.INTERRUPTED, [])
+
+
+def test_a_text_that_only_begins_with_the_header_is_read_as_text(chat, folder):
+    (folder / "notes.txt").write_text("%PDF-1.4\nis how such a file begins.\n")
+    assert chat.call("read", file_path="notes.txt").text.startswith("1: %PDF-1.4\n2: is how")

@@ -201,3 +201,13 @@ def test_the_users_ripgrep_settings_do_not_apply(chat, folder, monkeypatch):
     monkeypatch.setenv("RIPGREP_CONFIG_PATH", str(folder.parent / "settings"))
     make(folder, "a")
     assert chat.call("grep", pattern="needle").text == "a:1: needle"
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff", "first\r\n"])
+@pytest.mark.parametrize(("after", "ending"), [("", "needle"), ("z" * 900, "end of long line]")])
+def test_a_match_far_into_a_long_line_is_shown(chat, folder, start, after, ending):
+    (folder / "a.js").write_bytes(f"{start}{'é:' * 3000}needle{after}\r\nnext\n".encode())
+    (hit,) = chat.call("grep", pattern="needle").hits
+    assert hit.text.startswith("[... omitted start of long line] ")
+    assert (f"é:é:needle{after[:9]}" in hit.text, hit.text.endswith(ending)) == (True, True)
+    assert "\ufffd" not in hit.text

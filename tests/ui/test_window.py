@@ -9,6 +9,7 @@ from oda_desktop.ui import theme
 from oda_desktop.ui.instance import Instance
 from tests.support import ui
 from tests.support.ui import ask, click, edit, see, text_of, write
+from tests.support.wire import Reply, call
 
 
 def listed(window):
@@ -249,3 +250,32 @@ def test_an_edit_under_way_is_still_one_after_a_visit_to_another_chat(window, se
     assert ui.message_box(window).textCursor().position() == 0
     click(window, "Cancel edit")
     assert ui.message_box(window).text() == ""
+
+
+def test_find_reaches_into_a_diff_that_loads_on_a_worker(window, server):
+    lines = "".join(f"line {number}\n" for number in range(1500))
+    ask(window, server, "Make it", write("a.txt", f"{lines}needle\n{lines}"))
+    ui.press(window, "Ctrl+F")
+    QApplication.focusWidget().setText("needle")
+    ui.settle(window)
+    (diff,) = ui.shown(window, name="Diff")
+    assert (diff.selected_text(), 1500 in dict(diff.placed)) == ("needle", True)
+
+
+def test_escape_leaves_an_edit_unless_typing_would_be_lost(window, server):
+    ask(window, server, "First")
+    for typed, left in ("", ""), (" again", "First again"):
+        click(window, "Edit")
+        ui.message_box(window).insertPlainText(typed)
+        ui.press(window, "Esc")
+        assert ui.message_box(window).text() == left
+
+
+def test_quitting_during_a_turn_asks_first(window, server):
+    server.queue(Reply(calls=[call("shell", command="true")]))
+    ui.type_message(window, "Run it")
+    see(window, "Run this command")
+    for answer, stays in ("Cancel", True), ("Stop and quit", False):
+        ui.choose(window.menuBar(), "Quit")
+        click(ui.dialog(window, "Oda is still working"), answer)
+        assert window.isVisible() == stays

@@ -47,6 +47,8 @@ class Surroundings:
     actions: Actions
     hold_position: Callable[[], None]
     """Called before a row unfolds, so that it grows downwards even at the transcript's end."""
+    note_filled: Callable[[], None]
+    """Called when a worker's text has arrived in a row, where a search may be waiting for it."""
     unfolded: dict[int, bool] = field(default_factory=dict)
     """The user's own choices, by item, which outlive the rows."""
 

@@ -192,7 +192,12 @@ class StepCard(QFrame):
         if sum(step.line_counts or ()) <= _READ_AT_ONCE_LINES:
             return self._code("Diff", work())
         view = self._code("Diff", [Band("Loading…")])
-        session.workers.run(view, work, view.show_rows)
+
+        def show(rows: list[Row]) -> None:
+            view.show_rows(rows)
+            self._around.note_filled()
+
+        session.workers.run(view, work, show)
         return view
 
     def _hits(self) -> list[Row]:

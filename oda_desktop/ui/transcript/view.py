@@ -28,7 +28,7 @@ class TranscriptView(RowList):
         super().__init__(follows_end=True, widest=READING_WIDTH)
         self.setAccessibleName("Transcript")
         self._session = session
-        self._around = Surroundings(session, actions, self._hold_position)
+        self._around = Surroundings(session, actions, self._hold_position, self._mark_all)
         self._ids: list[int] = []
         """Each row's item. A long reply has a row for each of its pages."""
         self._pages: dict[int, Pages] = {}
