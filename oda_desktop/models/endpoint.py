@@ -1,10 +1,8 @@
 """A server with its key, and the one HTTP client through which that key may leave."""
 
 import ipaddress
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -13,6 +11,8 @@ from oda_desktop.models.choice import ModelChoice
 from oda_desktop.models.providers import Provider
 
 _CONNECT_SECONDS = 10
+# Many servers hang up after 5, and a request sent just then would be lost.
+_IDLE_SECONDS = 4
 _SERVICE_SILENCE_SECONDS = 600
 _KEY_HEADERS = {Provider.ANTHROPIC: "x-api-key", Provider.GOOGLE: "x-goog-api-key"}
 _PLAIN_HEADERS = frozenset(
@@ -43,15 +43,16 @@ class Endpoint:
         silence = _SERVICE_SILENCE_SECONDS if self.choice.provider.is_service else None
         return httpx2.Timeout(silence, connect=_CONNECT_SECONDS)
 
-    def client(self, on_response: Sequence[Callable[..., Any]] = ()) -> httpx2.AsyncClient:
+    def client(self) -> httpx2.AsyncClient:
         """It follows no redirect, which would take the key and the chat to another server."""
         remote = not is_loopback(self.choice.base_url)
         return httpx2.AsyncClient(
             verify=_tls_context(trust_env=remote),
             timeout=self.timeout,
+            limits=httpx2.Limits(keepalive_expiry=_IDLE_SECONDS),
             follow_redirects=False,
             trust_env=remote,  # No proxy sees local traffic.
-            event_hooks={"request": [self._set_credentials], "response": list(on_response)},
+            event_hooks={"request": [self._set_credentials]},
         )
 
     async def _set_credentials(self, request: httpx2.Request) -> None:

@@ -1,5 +1,7 @@
 """One reply from a model behind an HTTP API. Slow to import: keep it off the UI thread."""
 
+from functools import partial
+
 import httpx2
 from pydantic_ai import exceptions, messages
 from pydantic_ai.direct import model_request_stream
@@ -9,6 +11,7 @@ from oda_desktop.cancellation import Cancellation, Cancelled
 from oda_desktop.errors import OdaError
 from oda_desktop.models import failures
 from oda_desktop.models.answer_check import AnswerCheck
+from oda_desktop.models.connections import Connections
 from oda_desktop.models.endpoint import Endpoint
 from oda_desktop.models.protocol import AssistantMessage, ModelError, Progress, Request
 from oda_desktop.models.sdks import sdk_model
@@ -17,12 +20,18 @@ from oda_desktop.models.waiting import wait_for
 
 
 def ask(
-    endpoint: Endpoint, request: Request, progress: Progress, cancellation: Cancellation
+    connections: Connections,
+    endpoint: Endpoint,
+    request: Request,
+    progress: Progress,
+    cancellation: Cancellation,
 ) -> AssistantMessage:
     if endpoint.choice.provider.is_service and not endpoint.key:
         raise failures.missing_key(endpoint)
     try:
-        response = wait_for(lambda: _respond(endpoint, request, progress), cancellation)
+        response = connections.request(
+            endpoint, partial(_respond, endpoint, request, progress), cancellation
+        )
     except (Cancelled, OdaError):
         raise
     except Exception as error:  # What a server sends can trip an SDK in any way.
@@ -47,31 +56,33 @@ def import_sdk(endpoint: Endpoint) -> None:
 
 
 async def _respond(
-    endpoint: Endpoint, request: Request, progress: Progress
+    endpoint: Endpoint, request: Request, progress: Progress, http: httpx2.AsyncClient
 ) -> messages.ModelResponse:
     try:
-        return await _stream(endpoint, request, progress, {})
+        return await _stream(endpoint, request, progress, http, {})
     except exceptions.ModelHTTPError as error:
         # OpenAI shows reasoning only to organisations that it has verified.
         if not isinstance(error.body, dict) or error.body.get("param") != "reasoning.summary":
             raise
-    return await _stream(endpoint, request, progress, {"thinking_summary": False})
+    return await _stream(endpoint, request, progress, http, {"thinking_summary": False})
 
 
 async def _stream(
-    endpoint: Endpoint, request: Request, progress: Progress, settings: ModelSettings
+    endpoint: Endpoint,
+    request: Request,
+    progress: Progress,
+    http: httpx2.AsyncClient,
+    settings: ModelSettings,
 ) -> messages.ModelResponse:
     check = AnswerCheck(endpoint)
-    async with (
-        endpoint.client(on_response=[check]) as http,
-        model_request_stream(
-            sdk_model(endpoint, http),
-            history_of(request, endpoint.choice),
-            model_settings=settings,
-            model_request_parameters=parameters_of(request),
-            instrument=False,
-        ) as stream,
-    ):
+    http.event_hooks["response"] = [check]
+    async with model_request_stream(
+        sdk_model(endpoint, http),
+        history_of(request, endpoint.choice),
+        model_settings=settings,
+        model_request_parameters=parameters_of(request),
+        instrument=False,
+    ) as stream:
         reasoned = False
         async for event in stream:
             match event:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.models.choice import ModelChoice, compatible_choice
@@ -15,6 +16,9 @@ from oda_desktop.models.local import LocalRunner
 from oda_desktop.models.protocol import AssistantMessage, Model, Progress, Request
 from oda_desktop.models.providers import Provider
 from oda_desktop.store.settings import Settings
+
+if TYPE_CHECKING:
+    from oda_desktop.models.connections import Connections
 
 __all__ = ["ModelChoice", "ModelLibrary", "compatible_choice"]
 
@@ -45,6 +49,7 @@ class ModelLibrary:
         self._settings = settings
         self._changing = threading.RLock()
         self._local = LocalRunner()
+        self._connections: Connections | None = None
 
     def saved(self) -> list[ModelChoice]:
         return list(self._settings.get(SavedModels).choices)
@@ -106,6 +111,8 @@ class ModelLibrary:
     def close(self) -> None:
         """Ends the model on this computer, if it runs, and its download."""
         self.installer.close()
+        if self._connections:
+            self._connections.close()
         self._local.stop()
 
     def _reply(
@@ -116,9 +123,13 @@ class ModelLibrary:
         progress: Progress,
         cancellation: Cancellation,
     ) -> AssistantMessage:
+        from oda_desktop.models import hosted
+        from oda_desktop.models.connections import Connections
         from oda_desktop.models.endpoint import Endpoint
-        from oda_desktop.models.hosted import ask
 
+        with self._changing:
+            self._connections = self._connections or Connections()
+        ask = partial(hosted.ask, self._connections)
         if choice.provider is Provider.LOCAL:
             with self._local.serving(choice, progress, cancellation) as (served, own_key):
                 return ask(Endpoint(served, own_key), request, progress, cancellation)

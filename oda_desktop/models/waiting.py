@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError
 from typing import TypeVar
 
-from anyio.from_thread import start_blocking_portal
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from oda_desktop.cancellation import Cancellation, Cancelled
 
@@ -12,11 +12,19 @@ T = TypeVar("T")
 
 
 def wait_for(work: Callable[[], Awaitable[T]], cancellation: Cancellation) -> T:
-    cancellation.check()
     with start_blocking_portal() as portal:
-        future = portal.start_task_soon(work)
-        try:
-            with cancellation.calling(future.cancel):
-                return future.result()
-        except CancelledError:
-            raise Cancelled from None
+        return wait_in(portal, work, cancellation)
+
+
+def wait_in(
+    portal: BlockingPortal, work: Callable[[], Awaitable[T]], cancellation: Cancellation
+) -> T:
+    cancellation.check()
+    future = portal.start_task_soon(work)
+    try:
+        with cancellation.calling(future.cancel):
+            return future.result()
+    except CancelledError:
+        raise Cancelled from None
+    finally:
+        future.cancel()  # After Ctrl+C.

@@ -1,6 +1,8 @@
 import base64
 import json
 import re
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -295,3 +297,47 @@ def test_json_in_place_of_a_stream_is_explained_and_not_retried(connect, provide
     with pytest.raises(ModelError, match=words) as raised:
         ask(model)
     assert not raised.value.passing
+
+
+@every_provider
+def test_requests_that_follow_each_other_share_a_connection(connect, provider):
+    server, model = connect(provider, "One", "Two", "Three")
+    server.keeps_alive = True
+    assert [ask(model, HELLO).text for _ in range(3)] == ["One", "Two", "Three"]
+    assert len(server.clients) == 1
+
+
+@every_provider
+def test_a_connection_that_failed_is_not_used_again(connect, provider):
+    server, model = connect(provider, "One", Reply("Tw", drop=True), "Three")
+    server.keeps_alive = True
+    ask(model, HELLO)
+    with pytest.raises(ModelError):
+        ask(model, HELLO)
+    assert (ask(model, HELLO).text, len(server.clients)) == ("Three", 2)
+
+
+def test_another_key_gets_a_connection_of_its_own(oda, connect):
+    server, model = connect(Provider.OPENROUTER, "One")
+    server.keeps_alive = True
+    ask(model, HELLO)
+    other = oda.models.open(ModelChoice(Provider.OPENROUTER, model.name, server.url, True), "other")
+    with pytest.raises(ModelError):
+        ask(other, HELLO)
+    assert (server.headers[-1]["authorization"], len(server.clients)) == ("Bearer other", 2)
+
+
+def test_a_script_that_never_closes_oda_still_exits(connect, data_dir, folder):
+    server, _ = connect(Provider.OLLAMA, "One")
+    server.key, server.keeps_alive = None, True
+    script = """
+import sys
+from oda_desktop import Oda
+from oda_desktop.models.library import compatible_choice
+oda = Oda(sys.argv[1])
+model = oda.models.open(compatible_choice(sys.argv[3], "m"))
+print(oda.new_chat(sys.argv[2]).send("Go", model).text)
+"""
+    command = [sys.executable, "-c", script, data_dir, folder, server.url]
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (ran.stdout, ran.stderr) == ("One\n", "")

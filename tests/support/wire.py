@@ -75,6 +75,8 @@ class LoopbackServer:
 
     def __init__(self):
         self.headers = []
+        self.clients = set()
+        self.keeps_alive = False
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -82,7 +84,8 @@ class LoopbackServer:
             disable_nagle_algorithm = True
 
             def do_GET(self):
-                self.close_connection = True
+                self.close_connection = not outer.keeps_alive
+                outer.clients.add(self.client_address)
                 outer.headers.append({k.lower(): v for k, v in self.headers.items()})
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
                 try:
@@ -94,7 +97,9 @@ class LoopbackServer:
 
             def start(self, status, headers):
                 self.send_response(status)
-                for name, value in {**headers, "connection": "close"}.items():
+                for name, value in (
+                    {**headers, "connection": "close"} if self.close_connection else headers
+                ).items():
                     self.send_header(name, str(value))
                 self.end_headers()
 
@@ -201,6 +206,7 @@ class ModelServer(LoopbackServer):
             reply.pause.reached.set()
             reply.pause.released.wait()
         send(calls)
+        http.close_connection |= reply.drop
         if not reply.drop:
             send([] if reply.unfinished else ending)
             http.wfile.write(b"0\r\n\r\n")
