@@ -16,7 +16,8 @@ from oda_desktop.record.drafting import Change
 Failures = dict[Path, OSError | OdaError]
 Swap = tuple[Change, Replacement]
 
-_OPEN_FILES = 100
+# Twice as many can be open at once, and some systems allow a process only 256.
+_OPEN_FILES = 32
 
 
 class ChangedMeanwhile(FileError):

@@ -77,7 +77,7 @@ class FileReview:
 
 def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
     """What one turn changed or, with no stretch, all of the chat's changes that still stand."""
-    files = []
+    files, route_starts = [], dict[Path, int]()
     for last in record.log.last_of_each(stretch.since if stretch else 0):
         history, steps = _steps(record, last.path, stretch)
         runs = joined(steps)
@@ -96,6 +96,9 @@ def changed_files(record: Record, stretch: Stretch | None) -> list[ChangedFile]:
             except FileError:
                 pass  # Without copies, the steps' own counts are the best there is.
         target = first.id if stretch else history.lineage.untouched_before(first.id)
+        target = min(
+            target, _route_start(record, last.path, steps, stretch, route_starts) or target
+        )
         files.append(
             ChangedFile(
                 last.path,
@@ -169,6 +172,30 @@ def _far_end(record: Record, entry: Entry, stretch: Stretch | None) -> Path | No
             return other.path
         (entry,) = onward
     return None
+
+
+def _route_start(
+    record: Record,
+    path: Path,
+    steps: list[Transition],
+    stretch: Stretch | None,
+    known: dict[Path, int],
+) -> int | None:
+    """The first step to make or remove a file in any place that moves tie to this one.
+
+    A revert that went back less far would stop at a name in between.
+    """
+    if path not in known:
+        places, waiting, ids = {path}, [steps], []
+        while waiting:
+            for entry in (step.entry for step in waiting.pop() if step.entry.displaces):
+                ids.append(entry.id)
+                if (other := _other_end(record, entry)) and other.path not in places:
+                    places.add(other.path)
+                    waiting.append(_steps(record, other.path, stretch)[1])
+        if len(places) > 1:
+            known.update(dict.fromkeys(places, min(ids)))
+    return known.get(path)
 
 
 def _steps(record: Record, path: Path, stretch: Stretch | None) -> tuple[History, list[Transition]]:

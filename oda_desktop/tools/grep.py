@@ -1,18 +1,19 @@
 """The `grep` tool: lines that match a regular expression."""
 
 import codecs
+import math
 import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import groupby, islice
-from operator import attrgetter
+from itertools import islice
 from pathlib import Path
 
 from pydantic import Field
 
 from oda_desktop.errors import FileError
 from oda_desktop.files.disk import MIB, open_regular
+from oda_desktop.files.paths import is_within, shown_path
 from oda_desktop.files.text import without_ending
 from oda_desktop.phrases import counted, encodable
 from oda_desktop.tools.context import Context
@@ -28,6 +29,7 @@ _CONTEXT_BYTES = 100
 _CUT_START, _CUT_END = "[... omitted start of long line] ", " [... omitted end of long line]"
 # Asked for columns, ripgrep holds all of a line's matches in memory.
 _LARGEST_WITH_COLUMNS = 16 * MIB
+_FILES_A_RUN = 64
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _FORMAT = (
     *("--with-filename", "--line-number", "--no-heading", "--color=never", "--crlf"),
@@ -48,11 +50,7 @@ def grep(context: Context, arguments: GrepArguments) -> Outcome:
         found = sorted(islice(matching, MAX_LINES + 1), key=lambda hit: (hit.path, hit.line))
     if include and not found:
         include.explain_no_match()
-    found = [
-        hit
-        for path, hits in groupby(found, attrgetter("path"))
-        for hit in _around_matches(search, arguments.pattern, path, list(hits))
-    ]
+    found = _around_matches(search, arguments.pattern, found)
 
     lines: list[str] = []
     room = context.result_bytes - _NOTES_BYTES
@@ -93,26 +91,40 @@ def _hits(search: Search, pattern: str, include: NamePattern | None) -> Generato
                     yield Hit(path, int(number), _printable(text))
 
 
-def _around_matches(search: Search, pattern: str, path: Path, hits: list[Hit]) -> list[Hit]:
+def _around_matches(search: Search, pattern: str, hits: list[Hit]) -> list[Hit]:
     """ripgrep shows the start of a long line, wherever in it the match is."""
-    cut = {hit.line for hit in hits if hit.text.endswith(_CUT_END)}
-    if not cut:
-        return hits
-    texts = {}
+    cut = {(hit.path, hit.line): hit.text for hit in hits if hit.text.endswith(_CUT_END)}
+    paths = [path for path in {path for path, _ in cut} if _size(path) <= _LARGEST_WITH_COLUMNS]
     arguments = [*_FORMAT, "--text", "--column", "--byte-offset", "--regexp", pattern]
+    for folder in search.folders:
+        names = [shown_path(path, folder) for path in paths if is_within(path, folder)]
+        for start in range(0, len(names), _FILES_A_RUN):
+            lines = search.output(folder, arguments, b"\n", names[start : start + _FILES_A_RUN])
+            for name, rest in _records(lines):
+                line, column, offset = map(int, rest.split(b":", 3)[:3])
+                place = folder / os.fsdecode(name), line
+                if place in cut and column > MAX_LINE_CHARS - _CONTEXT_BYTES:
+                    cut[place] = _part_at(place[0], offset + column - _CONTEXT_BYTES) or cut[place]
+    return [replace(hit, text=cut.get((hit.path, hit.line), hit.text)) for hit in hits]
+
+
+def _size(path: Path) -> float:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return math.inf
+
+
+def _part_at(path: Path, offset: int) -> str | None:
     with suppress(OSError, FileError), open_regular(path) as file:
         # The offsets in a UTF-16 file are those of its text as UTF-8.
-        if path.stat().st_size > _LARGEST_WITH_COLUMNS or file.read(2) in _UTF_16_MARKS:
-            return hits
-        for _, rest in _records(search.output(path.parent, arguments, b"\n", path.name)):
-            line, column, offset = map(int, rest.split(b":", 3)[:3])
-            if line in cut and column > MAX_LINE_CHARS - _CONTEXT_BYTES:
-                file.seek(offset + column - _CONTEXT_BYTES)
-                part = file.readline(MAX_LINE_CHARS)
-                goes_on = not part.endswith(b"\n") and file.read(1) not in b"\r\n"
-                text = without_ending(part).decode("utf-8", "ignore").replace("\0", "\ufffd")
-                texts[line] = _CUT_START + text + _CUT_END * goes_on
-    return [replace(hit, text=texts.get(hit.line, hit.text)) for hit in hits]
+        if file.read(2) not in _UTF_16_MARKS:
+            file.seek(offset)
+            part = file.readline(MAX_LINE_CHARS)
+            goes_on = not part.endswith(b"\n") and file.read(1) not in b"\r\n"
+            text = without_ending(part).decode("utf-8", "ignore").replace("\0", "\ufffd")
+            return _CUT_START + text + _CUT_END * goes_on
+    return None
 
 
 def _records(lines: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:

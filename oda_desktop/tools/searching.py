@@ -75,11 +75,11 @@ class Search:
             self._aim_at(path)
 
     def output(
-        self, folder: Path, arguments: Sequence[str], separator: bytes, file: str | None = None
+        self, folder: Path, arguments: Sequence[str], separator: bytes, files: Sequence[str] = ()
     ) -> Generator[bytes, None, None]:
         """ripgrep's records, in which every path starts with `./`."""
         try:
-            arguments = [*arguments, "--", f"./{file or self.file or ''}"]
+            arguments = [*arguments, "--", *(f"./{name}" for name in files or [self.file or ""])]
             run = ripgrep(folder, arguments, SECONDS, self._context.cancellation)
             self._runs.append(run)
             with closing(run.pieces(separator)) as pieces:

@@ -236,7 +236,8 @@ class RowList(VirtualScrollArea):
         """Rows are made in any order, so the order of Tab is worked out when it is pressed."""
         if (here := self._row_of(self.window().focusWidget())) is not None:
             for index in range(max(here - 4, 0), min(here + 5, len(self.heights))):
-                self._height(index)
+                height = self._height(index)
+                self.rows[index].resize(self.row_width(), height)
         chain = [part for index in sorted(self.rows) for part in _focusable(self.rows[index])]
         for before, after in pairwise([self, *chain]):
             QWidget.setTabOrder(before, after)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from oda_desktop.chat.turn import TurnResult
 
 _SAVE_MS = 300
+_HANDLING_SECONDS = 0.02
 _BEHIND_SECONDS = 0.003
 _MOST_WAIT_SECONDS = 0.1
 
@@ -69,6 +70,7 @@ class Session(QObject):
         self._events: deque[events.Event] = deque()
         self._is_signalled, self._signalled_at = False, 0.0
         self._caught_up = threading.Event()
+        self._handle_more = delayed(self, 1, self._handle_waiting)
         self._when_drawn = delayed(self, 0, self._caught_up.set)
         self._events_waiting.connect(self._handle_waiting, Qt.ConnectionType.QueuedConnection)
         self._unsubscribe = chat.subscribe(self._receive)
@@ -196,7 +198,8 @@ class Session(QObject):
             del self._answers[step]
 
     def _ended(self, result: "TurnResult | None") -> None:
-        self._handle_waiting()
+        while self._events:
+            self._handle(self._events.popleft())
         self.items.flush()
         self.running, self.status = False, ""
         went_well = result is not None and result.ok and not self._stopping
@@ -232,10 +235,11 @@ class Session(QObject):
             self._caught_up.wait(_MOST_WAIT_SECONDS)
 
     def _handle_waiting(self) -> None:
-        self._is_signalled = False
-        for _ in range(len(self._events)):
+        """For a while at a time, since each of a reply's many steps makes a card."""
+        self._is_signalled, deadline = False, time.monotonic() + _HANDLING_SECONDS
+        while self._events and time.monotonic() < deadline:
             self._handle(self._events.popleft())
-        self._when_drawn.start()
+        (self._handle_more if self._events else self._when_drawn).start()
 
     def _handle(self, event: events.Event) -> None:
         if self._closed:

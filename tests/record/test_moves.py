@@ -233,3 +233,22 @@ def test_the_summary_follows_a_file_through_several_moves(chat, folder, path):
     assert moves() == [("a.txt", "c.txt"), ("c.txt", "a.txt"), ("newer.txt", None)]
     done(chat.call("delete", file_path="c.txt"))
     assert moves() == [("a.txt", None), ("newer.txt", None)]
+
+
+@pytest.mark.parametrize("whole_chat", [False, True])
+@pytest.mark.parametrize(
+    ("moves", "reverted"),
+    [("ab", "a"), ("ab bc", "c"), ("ab bc", "a"), ("ab bc cd", "d"), ("at xa tx", "x")],
+)
+def test_reverting_a_moved_file_leaves_no_name_in_between(
+    chat, folder, moves, reverted, whole_chat
+):
+    for name in "ax":
+        put(folder / name, name)
+    turn(chat)
+    for old, new in moves.split():
+        move(chat, old, new)
+    chat.settle()
+    files = chat.changed_files(None if whole_chat else chat.turn_stretches()[-1])
+    chat.revert_file(next(file for file in files if file.path.name == reverted))
+    assert contents(folder) == {"a": b"a", "x": b"x"}

@@ -34,8 +34,11 @@ def page_of(reply: Reply, pages: Pages, words: str, number: int) -> tuple[int, i
     found = _pattern(words).finditer(_reply_text(reply))
     offsets = [match.start() - len(reply.reasoning) - 1 for match in islice(found, number + 1)]
     starts = [page[0].start for page in pages.all[1:]]
-    page = bisect_right(starts, offsets[-1]) if offsets else 0
-    return page, number - (bisect_left(offsets, starts[page - 1]) if page else 0)
+    offset = offsets[-1] if offsets else -1
+    page = bisect_right(starts, offset)
+    repeated = "\n".join(segment.lead for segment in pages.all[page] if segment.start <= offset)
+    earlier = bisect_left(offsets, starts[page - 1]) if page else 0
+    return page, number - earlier + len(_pattern(words).findall(repeated))
 
 
 def point_at(row: QWidget, number: int) -> QPoint | None:

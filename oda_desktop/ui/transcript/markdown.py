@@ -98,16 +98,22 @@ class MarkdownView(QWidget):
 
     def pages(self) -> Pages:
         """For the last page: the reply's pages as they are now."""
-        return self._pages.ending_in(self.text[: self._shown_chars], self._segments())
+        return Pages(self.text[: self._shown_chars], self._pages.closed, tuple(self._segments()))
+
+    def has_selection(self) -> bool:
+        return any(prose.textCursor().hasSelection() for prose in self.findChildren(Prose)) or any(
+            code.selected_text() for code in self.findChildren(CodeView)
+        )
 
     def _catch_up(self) -> None:
         """Text that comes faster than it can be laid out is shown a part at a time."""
-        if found := _ADDED_LINES.match(
-            self.text, self._shown_chars, self._shown_chars + _ADDED_CHARS
-        ):
-            self._extend(found[0])
+        found = _ADDED_LINES.match(self.text, self._shown_chars, self._shown_chars + _ADDED_CHARS)
+        # Half of a CRLF waits for the other.
+        if piece := found and found[0].removesuffix("\r"):
+            self._extend(piece)
             if self._shown_chars < len(self.text):
                 self._more.start()
+            self.updateGeometry()
             self.grown.emit()
 
     def _extend(self, piece: str) -> None:
@@ -117,7 +123,7 @@ class MarkdownView(QWidget):
         if self._in_open_fence and "```" not in last_line and "~~~" not in last_line:
             block = self._shown[-1][1]
             assert isinstance(block, CodeBlock)
-            block.append_code(piece)
+            block.append_code(_with_lf(piece))
             return
         # Judged by the text that they were cut from, since the new piece may be what joins them.
         first = first_unsettled(self.text[: end - len(piece)], self._segments())
@@ -145,7 +151,7 @@ class MarkdownView(QWidget):
             last
             and last.language is not None
             and self.text.startswith(("```", "~~~"), last.start)
-            and self.text[last.start : self._shown_chars].partition("\n")[1:]
+            and _with_lf(self.text[last.start : self._shown_chars]).partition("\n")[1:]
             == ("\n", last.content)
         )
 
@@ -153,4 +159,9 @@ class MarkdownView(QWidget):
         language = segment.language
         widget = Prose("Reply") if language is None else CodeBlock(self._workers, language)
         self._column.insertWidget(len(self._shown), widget)
+        widget.show()  # Until then it would not count towards the height.
         return widget
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

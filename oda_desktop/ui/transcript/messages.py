@@ -136,7 +136,7 @@ class ReplyRow(QWidget):
             self._column.insertWidget(0, self._reasoning)
 
     def shows(self, reply: Reply) -> bool:
-        return self.markdown.text == reply.text
+        return self.markdown.text == reply.text and self.markdown.pages().still_fit(reply.text)
 
     def offer_copy(self, offered: bool) -> None:
         self._copy.setVisible(offered and self._is_last and bool(self.markdown.text.strip()))

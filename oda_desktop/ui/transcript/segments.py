@@ -10,9 +10,9 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 _PROSE_CHARS = 1500
-_TABLE_CELLS = 150
+_TABLE_CELLS, _TABLE_ROWS, _TABLE_CHARS = 150, 25, 8000
 # Prose this long that has no place to cut it is shown as plain text, which scrolls at any length.
-_UNCUT_CHARS = 20_000
+_UNCUT_CHARS = 50_000
 _PLAIN_LINE = re.compile(r".{800,999}? |.{1000}")
 # What laying them out costs, in characters of prose.
 _SEGMENT_WEIGHT, _CELL_WEIGHT, _CODE_LINE_WEIGHT = 500, 30, 10
@@ -44,6 +44,8 @@ class Segment:
     """None for prose."""
     lead: str = ""
     """What reading from `start` needs before it: the head of a table that it continues."""
+    number: int | None = None
+    """That of its first item, if it continues a numbered list. The text may say 1 for each."""
 
     @property
     def weight(self) -> int:
@@ -60,11 +62,11 @@ def segments(
     if origin is None:
         return _Cutter(text, prose_chars).cut()
     shift = origin.start - len(origin.lead)
-    found = _Cutter(origin.lead + text[origin.start :], prose_chars).cut()
+    found = _Cutter(origin.lead + text[origin.start :], prose_chars).cut(origin.number)
     return [
         replace(segment, start=segment.start + shift)
         if number
-        else replace(segment, start=origin.start, lead=origin.lead)
+        else replace(segment, start=origin.start, lead=origin.lead, number=origin.number)
         for number, segment in enumerate(found)
     ]
 
@@ -86,10 +88,13 @@ class _Cutter:
         self._links: EnvType = {}
         self._found: list[Segment] = []
         self._prose: list[Token] = []
-        self._start, self._lead = 0, ""
+        self._next = Segment(0, "")
+        """All but the content of the prose that is being gathered."""
 
-    def cut(self) -> list[Segment]:
+    def cut(self, first_number: int | None = None) -> list[Segment]:
         tokens = _BLOCKS.parse(self._text, self._links)
+        if first_number is not None and tokens and tokens[0].type == "ordered_list_open":
+            tokens[0].attrs["start"] = first_number
         firsts = [n for n, token in enumerate(tokens) if token.level == 0 and token.nesting >= 0]
         for first, end in pairwise([*firsts, len(tokens)]):
             opening, start = tokens[first], self._start_of(tokens[first])
@@ -98,7 +103,7 @@ class _Cutter:
                 language = next(iter(opening.info.split()), "")
                 self._found.append(Segment(start, opening.content, language))
                 continue
-            if not self._prose or start - self._start > self._prose_chars:
+            if not self._prose or start - self._next.start > self._prose_chars:
                 self._end_prose(start)
             add = self._add_table if opening.type == "table_open" else self._add_block
             add(tokens[first:end])
@@ -111,11 +116,10 @@ class _Cutter:
         for token in tokens:
             if token.level == 1 and token.type == "list_item_open":
                 number, start = number + 1, self._start_of(token)
-                is_due = start - self._start > self._prose_chars and self._prose[-1] is not opening
-                # An item starts a segment only if it keeps its number when read from there.
-                if is_due and token.info in ("", str(number)):
+                if start - self._next.start > self._prose_chars and self._prose[-1] is not opening:
                     self._prose.append(tokens[-1])
                     self._end_prose(start)
+                    self._next = replace(self._next, number=number if token.info else None)
                     self._prose.append(opening.copy(attrs={"start": number} if token.info else {}))
             self._prose.append(token)
 
@@ -123,27 +127,33 @@ class _Cutter:
         """Each part repeats the head, as in print."""
         body = next((n for n, token in enumerate(tokens) if token.type == "tbody_open"), 0)
         lead = self._text[self._start_of(tokens[0]) : self._start_of(tokens[body])]
-        cells = 0
+        cells = rows = 0
         for token in tokens:
-            if token.type == "tr_open" and cells >= _TABLE_CELLS:
-                self._prose += tokens[-2:]
-                self._end_prose(self._start_of(token))
-                self._prose, self._lead, cells = tokens[: body + 1], lead, 0
+            if token.type == "tr_open" and cells:
+                rows, start = rows + 1, self._start_of(token)
+                is_large = cells >= _TABLE_CELLS and rows >= _TABLE_ROWS
+                if is_large or start - self._next.start > _TABLE_CHARS:
+                    self._prose += tokens[-2:]
+                    self._end_prose(start)
+                    self._prose, self._next = tokens[: body + 1], replace(self._next, lead=lead)
+                    cells = rows = 0
             cells += token.type == "td_open"
             self._prose.append(token)
 
     def _end_prose(self, end: int) -> None:
-        if self._prose and end - self._start > _UNCUT_CHARS:
-            plain = _PLAIN_LINE.sub("\\g<0>\n", self._text[self._start : end].rstrip())
-            self._found.append(Segment(self._start, plain, "", self._lead))
+        if self._prose and end - self._next.start > _UNCUT_CHARS:
+            plain = _PLAIN_LINE.sub("\\g<0>\n", self._text[self._next.start : end].rstrip())
+            self._found.append(replace(self._next, content=plain, language=""))
         elif self._prose:
-            self._found.append(Segment(self._start, self._html(), None, self._lead))
-        self._prose, self._start, self._lead = [], end, ""
+            self._found.append(replace(self._next, content=self._html()))
+        self._prose, self._next = [], Segment(end, "")
 
     def _html(self) -> str:
         for token in self._prose:
             if token.type == "inline":
                 token.children = _MARKDOWN.parseInline(token.content, self._links)[0].children
+            elif "style" in token.attrs:  # Qt would drop the borders of a cell with a style.
+                token.attrs = {"align": str(token.attrs["style"]).removeprefix("text-align:")}
         html: str = _MARKDOWN.renderer.render(self._prose, _MARKDOWN.options, {}).rstrip()
         html = html.replace("<table>", '<table cellspacing="0" cellpadding="6">')
         return html.replace("\n</code></pre>", "</code></pre>")

@@ -107,10 +107,14 @@ class TranscriptView(RowList):
         return made
 
     def _turn_page(self, item_id: int) -> None:
-        if isinstance(made := self._row(item_id), ReplyRow):
-            pages = made.markdown.pages()
-            if len(pages.all) > len(self._rows_of(item_id)):
-                self._show_pages(item_id, pages, was_guessed=False)
+        if not isinstance(made := self._row(item_id), ReplyRow):
+            return
+        pages = made.markdown.pages().turned()
+        # Turning makes the row anew, which would end a selection.
+        if len(pages.all) > len(self._rows_of(item_id)) and not made.markdown.has_selection():
+            self._show_pages(item_id, pages, was_guessed=False)
+        else:
+            self.arrange()  # At once, or the text would be painted squeezed into its old height.
 
     def _show_pages(self, item_id: int, pages: Pages, *, was_guessed: bool) -> None:
         rows, self._pages[item_id] = self._rows_of(item_id), pages
@@ -122,8 +126,10 @@ class TranscriptView(RowList):
     def _locate(self, match: Match) -> tuple[int, int]:
         """The row of a match, and which of that row's it is."""
         item, (page, number) = self._session.items.get(match[0]), (0, match[1])
-        if isinstance(item, Reply) and item.id in self._pages:
-            page, number = page_of(item, self._pages[item.id], self._found, number)
+        if isinstance(item, Reply):
+            made, stored = self._row(item.id), self._pages.get(item.id, Pages())
+            pages = made.markdown.pages() if isinstance(made, ReplyRow) else stored
+            page, number = page_of(item, pages, self._found, number)
         return self._rows_of(item.id).start + page, number
 
     def _mark_all(self) -> None:
@@ -183,7 +189,7 @@ class TranscriptView(RowList):
 
     def _update(self, item_id: int) -> None:
         pages, item = self._pages.get(item_id), self._session.items.get(item_id)
-        if pages and isinstance(item, Reply) and not item.text.startswith(pages.text):
+        if pages and isinstance(item, Reply) and not pages.still_fit(item.text):
             del self._pages[item_id]
             self.reload()
             return

@@ -9,6 +9,7 @@ from oda_desktop.chat.items import Reply
 from oda_desktop.models.protocol import AssistantMessage
 from oda_desktop.models.scripted import ScriptedModel
 from oda_desktop.ui.prose import Prose
+from oda_desktop.ui.theme import colors
 from tests.support import ui
 
 LINES = [f"Paragraph {number} is here." for number in range(1500)]
@@ -81,3 +82,26 @@ def test_the_view_stays_put_while_a_streaming_reply_gains_pages(window, server):
     stream(TEXT[14_000:], bool)
     transcript.scroll_to_end()
     ui.see(transcript, LINES[-1])
+
+
+def test_find_passes_over_the_repeated_heads_of_a_table(window, server):
+    rows = (f"| {n} | {f'status {n}' if n in (10, 100, 290) else 'fine'} |\n" for n in range(300))
+    ui.ask(window, server, "Go on", answer="| Name | Status |\n|---|---|\n" + "".join(rows))
+    transcript, met = window.view.transcript, []
+    ui.see(transcript, "299")
+    for number in range(4):
+        transcript.show_found("status", (window.view.session.items.ids[-1], number))
+        ui.settle(window)
+        for prose in ui.shown(transcript, Prose):
+            marks = prose.extraSelections()
+            chosen = (m for m in marks if m.format.background().color() == colors().selection)
+            met += (mark.cursor.block().text() for mark in chosen)
+    assert met == ["Status", "status 10", "status 100", "status 290"]
+
+
+@pytest.mark.parametrize("paragraphs", [250, 1500])
+def test_a_link_defined_at_the_end_of_a_streamed_reply_becomes_one(window, server, paragraphs):
+    middle = "\n\n".join(LINES[:paragraphs])
+    ui.ask(window, server, "Go on", answer=f"See [it][g].\n\n{middle}\n\n[g]: https://example.org")
+    window.view.transcript.scroll_to(0)
+    ui.see(window, "See it.")

@@ -44,9 +44,13 @@ def whole_view(workers, text):
 
 
 @QUICK
-@given(st.lists(st.sampled_from(BLOCKS), max_size=5), st.integers(0, 200))
-def test_a_streamed_reply_ends_up_as_the_whole_text_would(workers, blocks, size):
-    text, size = "".join(blocks), size + 1 + sum(map(len, blocks)) // 25
+@given(
+    st.lists(st.sampled_from(BLOCKS), max_size=5),
+    st.integers(0, 200),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_streamed_reply_ends_up_as_the_whole_text_would(workers, blocks, size, ending):
+    text, size = "".join(blocks).replace("\n", ending), size + 1 + sum(map(len, blocks)) // 25
     streamed, whole = MarkdownView(workers, Pages()), whole_view(workers, text)
     for start in range(0, len(text), size):
         streamed.append(text[start : start + size])
@@ -106,4 +110,12 @@ def test_an_endless_paragraph_is_shown_whole_as_plain_text():
 def test_a_long_list_is_cut_where_its_numbers_go_on():
     counted = segments("".join(f"{number}. item\n" for number in range(3, 9)), 20)
     assert [part.content.split("\n")[0] for part in counted] == ['<ol start="3">', '<ol start="6">']
-    assert len(segments("1. item\n" * 6, 20)) == 1
+    first, second = segments("1. item\n" * 6, 20)
+    assert (first.content[:4], second.content[:14]) == ("<ol>", '<ol start="4">')
+    assert segments("1. item\n" * 6, 20, origin=second) == [second]
+
+
+def test_a_table_with_long_rows_stays_a_table():
+    found = segments("| a | b |\n|:-:|---|\n" + f"| {'word ' * 200} | x |\n" * 100)
+    assert [segment.language for segment in found] == [None] * 13
+    assert sum(segment.content.count('<td align="center">') for segment in found) == 100
