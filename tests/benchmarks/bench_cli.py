@@ -34,6 +34,7 @@ def bench_run(scratch):
     file = folder / "a.txt"
 
     with OpenAIServer() as server:
+        server.keeps_alive = True
 
         def turn(command, edits, answer):
             file.write_text("".join(f"<{n}>\n" for n in range(edits)))

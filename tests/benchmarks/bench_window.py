@@ -54,6 +54,17 @@ sys.meta_path.insert(0, AfterFirstPaint)
 from oda_desktop.cli import main
 main([])
 """
+_ODA_WITH_CHAT = f"""{_PAINTED}
+from oda_desktop.cli import main
+from oda_desktop.ui.window import MainWindow
+from PySide6.QtCore import QTimer
+show_chat = MainWindow.show_chat
+def wait_for(window):
+    ready = window.view.session.is_loaded
+    QTimer.singleShot(1, painted if ready else lambda: wait_for(window))
+MainWindow.show_chat = lambda window, chat: (show_chat(window, chat), wait_for(window))
+main([os.path.dirname(os.environ["ODA_HOME"])])
+"""
 _PROSE = "The **total** is summed in `report.py`, and then it is rounded to whole cents. "
 
 
@@ -70,11 +81,14 @@ def bench_start(scratch):
         printed = subprocess.check_output(command, env=as_installed, stderr=subprocess.DEVNULL)
         memory[code] = float(printed)
 
-    programs = _ODA, _EMPTY_WINDOW, _LABELLED_WINDOW
-    ours, empty, floor = medians(*(partial(timed, partial(start, code)) for code in programs))
+    programs = _ODA, _EMPTY_WINDOW, _LABELLED_WINDOW, _ODA_WITH_CHAT
+    ours, empty, floor, usable = medians(
+        *(partial(timed, partial(start, code)) for code in programs)
+    )
     work, baseline = "Start to first paint with 1,000 chats", "an empty PySide6 window"
     yield Figure(work, ours, baseline, empty, at_most=2)
     yield Figure("Its floor, one centred label", floor, baseline, empty)
+    yield Figure("Start to a chat that takes typing", usable, baseline, empty)
     yield Figure(f"{work}, memory", memory[_ODA], baseline, memory[_EMPTY_WINDOW], "MiB", 2)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from oda_desktop.chat.items import CommandChanges
@@ -104,17 +105,17 @@ class OutsideBadge(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._files, self._session = files, session
         session.outside_changed.connect(self._refresh)
-        if not self._applies():
+        if not self.applies():
             self.hide()
 
-    def _applies(self) -> bool:
+    def applies(self) -> bool:
         outside = self._session.outside
         return any(outside.values()) and any(
             outside.get(file.path, 0) & ~file.outside for file in self._files
         )
 
     def _refresh(self) -> None:
-        self.setVisible(self._applies())
+        self.setVisible(self.applies())
 
 
 class ChangedFileRow(RowButton):
@@ -127,18 +128,30 @@ class ChangedFileRow(RowButton):
         if file.moved:
             way = "to" if file.deleted else "from"
             word, other = "moved", f"{way} {shown_path(file.moved, session.chat.folder)}"
+        outside = OutsideBadge([file], session)
+        remarks = frame("", row(label(word, "badge"), ElidedLabel(other, "muted") if other else 0))
         line = row(
             icon_label(icon),
             ElidedLabel(name),
-            label(word, "badge") if word else 0,
-            ElidedLabel(other, "muted") if other else 0,
-            OutsideBadge([file], session),
+            remarks,
+            outside,
             None,
             counts(file.added, file.removed),
             margins=(9, 5, 9, 5),
         )
         line.addStrut(em(1.6))
         super().__init__(f"Compare {name}", line, on_click)
+        self._remarks, self._has_remarks, self._outside = remarks, bool(word), outside
+        session.outside_changed.connect(self._fit)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """In a narrow row, the name and the warning come first."""
+        is_crowded = self._outside.applies() and self.width() < em(34)
+        self._remarks.setVisible(self._has_remarks and not is_crowded)
 
 
 def counts(added: int, removed: int) -> QHBoxLayout:
