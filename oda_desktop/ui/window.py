@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Oda")
         self.oda = oda
         self.view: ChatView | None = None
-        self._painted = False
+        self._painted = self._has_started = False
         self._sidebar_gave_way = False
         self._unseen: set[int] = set()
         self._preferences = Preferences(oda.data_dir, self)
@@ -83,20 +83,10 @@ class MainWindow(QMainWindow):
 
     def start(self, folder: str | Path | None = None, *, tour: bool = False) -> None:
         """All that can wait until the window is up."""
-        from oda_desktop.ui.scheduler import Scheduler
+        from oda_desktop.ui.preload import preload
 
         self.setWindowIcon(app_icon())
-        last = self._preferences.get("chat", 0)
-        if folder or tour:
-            self.handle_request(folder, tour)
-        elif any(chat.id == last for chat in self._sidebar.chats):
-            self.show_chat(last)
-        else:
-            self._show_welcome()
-        scheduler = Scheduler(self.oda, self.workers, self, self.chats.is_running)
-        scheduler.due.connect(self._run_scheduled)
-        scheduler.start()
-        QTimer.singleShot(700, self, lambda: self.workers.run(self, self.oda.models.warm_up))
+        self.workers.run(self, preload, lambda _: self._go_on(folder, tour))
 
     def handle_request(self, folder: str | Path | None, tour: bool) -> None:
         """The command line of this start, or of a second one."""
@@ -197,13 +187,32 @@ class MainWindow(QMainWindow):
         self._preferences.setValue(
             "sidebar_hidden", self._sidebar.isHidden() and not self._sidebar_gave_way
         )
-        self._preferences.setValue("chat", self.view.session.chat.id if self.view else 0)
+        if self._has_started:
+            self._preferences.setValue("chat", self.view.session.chat.id if self.view else 0)
         self._preferences.sync()
         self.hide()
         self._drop_view()
         self.chats.close()
         self.workers.close()
         self.problems.close()
+
+    def _go_on(self, folder: str | Path | None, tour: bool) -> None:
+        from oda_desktop.ui.scheduler import Scheduler
+
+        self._has_started = True
+        last = self._preferences.get("chat", 0)
+        if folder or tour:
+            self.handle_request(folder, tour)
+        elif self.view:
+            pass  # The user has picked a chat meanwhile.
+        elif any(chat.id == last for chat in self._sidebar.chats):
+            self.show_chat(last)
+        else:
+            self._show_welcome()
+        scheduler = Scheduler(self.oda, self.workers, self, self.chats.is_running)
+        scheduler.due.connect(self._run_scheduled)
+        scheduler.start()
+        QTimer.singleShot(700, self, lambda: self.workers.run(self, self.oda.models.warm_up))
 
     def _restore_layout(self) -> None:
         if not self.restoreGeometry(self._preferences.get("geometry", QByteArray())):

@@ -48,7 +48,7 @@ _ODA = f"""{_PAINTED}
 import sys
 class AfterFirstPaint:
     def find_spec(name, *_):
-        if name == "oda_desktop.ui.scheduler":  # The first thing that MainWindow.start needs.
+        if name == "oda_desktop.ui.preload":  # The first thing that MainWindow.start needs.
             painted()
 sys.meta_path.insert(0, AfterFirstPaint)
 from oda_desktop.cli import main

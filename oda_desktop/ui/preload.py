@@ -1,0 +1,18 @@
+"""What a chat needs that is slow to import, so that a worker can do that while the window answers.
+
+Nothing here may import Qt: PySide sets a class up at its first use, which is not safe in two
+threads at once.
+"""
+
+from importlib import import_module
+
+from oda_desktop.files.places import Access
+from oda_desktop.store import codec
+
+_MODULES = ("chat.chat", "files.watcher", "ui.transcript.segments")
+
+
+def preload() -> None:
+    for name in _MODULES:
+        import_module(f"oda_desktop.{name}")
+    codec.decode(Access, "{}")  # The first one imports pydantic.
