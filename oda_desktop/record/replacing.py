@@ -16,8 +16,7 @@ from oda_desktop.record.drafting import Change
 Failures = dict[Path, OSError | OdaError]
 Swap = tuple[Change, Replacement]
 
-# Twice as many can be open at once, and some systems allow a process only 256.
-_OPEN_FILES = 32
+_MOST_IN_A_GROUP = 100
 
 
 class ChangedMeanwhile(FileError):
@@ -35,8 +34,9 @@ def replace_files(swaps: list[Swap], threads: DiskThreads) -> Failures:
     failures: Failures = {}
     # A merge may find nothing left to take out.
     swaps = [swap for swap in swaps if swap[0].after != swap[0].before.data]
-    for start in range(0, len(swaps), _OPEN_FILES):
-        group = swaps[start : start + _OPEN_FILES]
+    size = _group_size()
+    for start in range(0, len(swaps), size):
+        group = swaps[start : start + size]
         _stage(group, threads, failures)
         with _freeing_later(group, threads):
             for change, replacement in group:
@@ -50,6 +50,12 @@ def replace_files(swaps: list[Swap], threads: DiskThreads) -> Failures:
             replacement.discard()
     threads.each(sync_folder, list({f for _, made in swaps for f in made.folders()}))
     return failures
+
+
+def _group_size() -> int:
+    """Two groups' files can be open at once, and some systems allow a process only 256."""
+    allowed = -1 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
+    return _MOST_IN_A_GROUP if allowed < 0 else max(min(allowed // 8, _MOST_IN_A_GROUP), 1)
 
 
 def _stage(swaps: list[Swap], threads: DiskThreads, failures: Failures) -> None:

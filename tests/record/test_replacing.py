@@ -1,5 +1,6 @@
 import errno
 import os
+import resource
 import subprocess
 import sys
 import threading
@@ -82,3 +83,14 @@ def test_a_script_can_rewind_while_python_exits(chat, data_dir):
     printed = subprocess.check_output(command, text=True)
     assert printed == "20 restored · 0 deleted · 0 skipped · 0 failed\n"
     assert contents(chat.folder) == before
+
+
+def test_many_files_go_back_when_few_can_be_open(chat):
+    before, prompt = change_files(chat, 150)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (2 * psutil.Process().num_fds() + 40, limits[1]))
+    try:
+        result = chat.rewind(prompt.id)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert (result.failed, contents(chat.folder)) == ([], before)
