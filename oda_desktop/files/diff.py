@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from subprocess import PIPE
 
 from oda_desktop.files.child import NO_CONSOLE, worker_command
 from oda_desktop.files.text import LF, split_lines
@@ -93,21 +94,28 @@ def diff(old: bytes, new: bytes) -> Patch:
 
 
 def _diff_between(old: bytes, new: bytes, head: int, tail: int) -> Patch:
-    parts = old[head : len(old) - tail], new[head : len(new) - tail], old.count(LF, 0, head)
+    old_part, new_part = (memoryview(text)[head : len(text) - tail] for text in (old, new))
+    skipped = old.count(LF, 0, head)
     # pygit2 holds up every other thread, and the main one may be drawing the window.
     is_worker = threading.current_thread() is not threading.main_thread()
-    if is_worker and len(parts[0]) + len(parts[1]) > _MOST_BYTES_HERE:
+    if is_worker and len(old_part) + len(new_part) > _MOST_BYTES_HERE:
         with suppress(OSError, subprocess.CalledProcessError):  # A stall beats a failed step.
-            return _diff_in_child(*parts)
-    return diff_here(*parts)
+            return _diff_in_child(old_part, new_part, skipped)
+    return diff_here(bytes(old_part), bytes(new_part), skipped)
 
 
-def _diff_in_child(old: bytes, new: bytes, skipped: int) -> Patch:
+def _diff_in_child(old: memoryview, new: memoryview, skipped: int) -> Patch:
     command = [*worker_command("diff_worker"), str(len(old)), str(skipped)]
-    printed = subprocess.check_output(
-        command, input=old + new, stderr=subprocess.DEVNULL, creationflags=NO_CONSOLE
-    )
-    counts, _, text = printed.partition(LF)
+    with subprocess.Popen(
+        command, stdin=PIPE, stdout=PIPE, stderr=subprocess.DEVNULL, creationflags=NO_CONSOLE
+    ) as child:
+        assert child.stdin is not None
+        assert child.stdout is not None
+        with child.stdin:  # It reads all of this before it writes.
+            child.stdin.writelines((old, new))
+        counts, text = child.stdout.readline(), child.stdout.read()
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
     added, removed = map(int, counts.split())
     return Patch(text, added, removed)
 

@@ -54,8 +54,9 @@ def replace_files(swaps: list[Swap], threads: DiskThreads) -> Failures:
 
 def _group_size() -> int:
     """Two groups' files can be open at once, and some systems allow a process only 256."""
-    allowed = -1 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
-    return _MOST_IN_A_GROUP if allowed < 0 else max(min(allowed // 8, _MOST_IN_A_GROUP), 1)
+    if sys.platform != "win32" and (allowed := os.sysconf("SC_OPEN_MAX")) > 0:
+        return max(min(allowed // 8, _MOST_IN_A_GROUP), 1)
+    return _MOST_IN_A_GROUP
 
 
 def _stage(swaps: list[Swap], threads: DiskThreads, failures: Failures) -> None:

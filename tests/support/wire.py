@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -94,6 +95,10 @@ class LoopbackServer:
                     outer.hung_up.set()
 
             do_POST = do_HEAD = do_GET
+
+            def handle(self):
+                with suppress(ConnectionResetError):  # A client may leave a kept connection so.
+                    super().handle()
 
             def start(self, status, headers):
                 self.send_response(status)

@@ -21,6 +21,7 @@ from oda_desktop.ui.transcript.parts import Surroundings
 from oda_desktop.ui.transcript.result_cards import restore_card, summary_card
 from oda_desktop.ui.transcript.step_card import StepCard
 from oda_desktop.ui.widgets import column, frame
+from oda_desktop.ui.workers import delayed
 
 
 class TranscriptView(RowList):
@@ -91,7 +92,9 @@ class TranscriptView(RowList):
             return self._stand_in(reply, Pages())  # Rows cannot be added while they are placed.
         made = ReplyRow(reply, pages, number, self._around)
         made.offer_copy(self._ends_turn(index))
-        made.markdown.grown.connect(partial(self._turn_page, reply.id))
+        # At once, or the text would be painted squeezed into its old height.
+        made.markdown.grown.connect(self.arrange)
+        made.markdown.grown.connect(delayed(made, 0, partial(self._turn_page, reply.id)).start)
         return made
 
     def _stand_in(self, reply: Reply, pages: Pages) -> QWidget:
@@ -113,8 +116,6 @@ class TranscriptView(RowList):
         # Turning makes the row anew, which would end a selection.
         if len(pages.all) > len(self._rows_of(item_id)) and not made.markdown.has_selection():
             self._show_pages(item_id, pages, was_guessed=False)
-        else:
-            self.arrange()  # At once, or the text would be painted squeezed into its old height.
 
     def _show_pages(self, item_id: int, pages: Pages, *, was_guessed: bool) -> None:
         rows, self._pages[item_id] = self._rows_of(item_id), pages
