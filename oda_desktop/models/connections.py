@@ -11,11 +11,14 @@ from anyio.from_thread import start_blocking_portal
 
 from oda_desktop.cancellation import Cancellation
 from oda_desktop.models.endpoint import Endpoint
+from oda_desktop.models.failures import causes
 from oda_desktop.models.waiting import wait_in
 
 T = TypeVar("T")
+Work = Callable[[httpx2.AsyncClient], Awaitable[T]]
 
 _MOST_IDLE = 4
+_HANG_UPS = (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError)
 
 
 class _Connection:
@@ -28,6 +31,19 @@ class _Connection:
             self.http = endpoint.client()
             parts.callback(self.portal.call, self.http.aclose)
             self.close = parts.pop_all().close
+        self.was_answered = False
+
+    def run(self, work: Work[T], cancellation: Cancellation) -> T:
+        self.was_answered = False
+        self.http.event_hooks["response"] = [self._note_answer]
+        try:
+            return wait_in(self.portal, lambda: work(self.http), cancellation)
+        except BaseException:
+            self.close()
+            raise
+
+    async def _note_answer(self, _: httpx2.Response) -> None:
+        self.was_answered = True
 
 
 class Connections:
@@ -39,28 +55,29 @@ class Connections:
         # For a script that never closes Oda: later in Python's exit, closing would hang.
         weakref.finalize(self, _close_all, self._idle)
 
-    def request(
-        self,
-        endpoint: Endpoint,
-        work: Callable[[httpx2.AsyncClient], Awaitable[T]],
-        cancellation: Cancellation,
-    ) -> T:
-        connection = self._take(endpoint) or _Connection(endpoint)
-        try:
-            result = wait_in(connection.portal, lambda: work(connection.http), cancellation)
-        except BaseException:
-            connection.close()
-            raise
-        with self._lock:
-            self._idle.append(connection)
-        self.close(keeping=_MOST_IDLE)
-        return result
+    def request(self, endpoint: Endpoint, work: Work[T], cancellation: Cancellation) -> T:
+        if kept := self._take(endpoint):
+            try:
+                return self._run(kept, work, cancellation)
+            except Exception as error:
+                # A server may hang up on an idle connection just as the request leaves.
+                hung_up = any(isinstance(cause, _HANG_UPS) for cause in causes(error))
+                if kept.was_answered or not hung_up:
+                    raise
+        return self._run(_Connection(endpoint), work, cancellation)
 
     def close(self, keeping: int = 0) -> None:
         with self._lock:
             oldest = self._idle[: max(len(self._idle) - keeping, 0)]
             del self._idle[: len(oldest)]
         _close_all(oldest)
+
+    def _run(self, connection: _Connection, work: Work[T], cancellation: Cancellation) -> T:
+        result = connection.run(work, cancellation)
+        with self._lock:
+            self._idle.append(connection)
+        self.close(keeping=_MOST_IDLE)
+        return result
 
     def _take(self, endpoint: Endpoint) -> _Connection | None:
         with self._lock:

@@ -75,7 +75,7 @@ async def _stream(
     settings: ModelSettings,
 ) -> messages.ModelResponse:
     check = AnswerCheck(endpoint)
-    http.event_hooks["response"] = [check]
+    http.event_hooks["response"].append(check)
     async with model_request_stream(
         sdk_model(endpoint, http),
         history_of(request, endpoint.choice),

@@ -341,3 +341,16 @@ print(oda.new_chat(sys.argv[2]).send("Go", model).text)
     command = [sys.executable, "-c", script, data_dir, folder, server.url]
     ran = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (ran.stdout, ran.stderr) == ("One\n", "")
+
+
+@every_provider
+def test_a_kept_connection_that_the_server_ends_is_replaced_at_once(connect, provider):
+    server, model = connect(provider, "One", "Two")
+    server.keeps_alive, handle = True, server.handle
+
+    def hang_up_once(http, body):
+        server.handle, http.close_connection = handle, True
+
+    ask(model, HELLO)
+    server.handle = hang_up_once
+    assert (ask(model, HELLO).text, len(server.clients)) == ("Two", 2)
