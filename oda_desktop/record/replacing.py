@@ -34,6 +34,7 @@ def replace_files(swaps: list[Swap], threads: DiskThreads) -> Failures:
     failures: Failures = {}
     # A merge may find nothing left to take out.
     swaps = [swap for swap in swaps if swap[0].after != swap[0].before.data]
+    threads.wait()  # A full disk needs the space of the files that were replaced last.
     size = _group_size()
     for start in range(0, len(swaps), size):
         group = swaps[start : start + size]
